@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from huggingface_hub import constants, snapshot_download
+from huggingface_hub import constants, hf_hub_download
 
 from tests.support.form import until
 
@@ -16,10 +16,10 @@ HUB_CACHE = constants.HF_HUB_CACHE  # the user's own, read before any test repla
 @pytest.fixture(scope="session")
 def tiny():
     """The folder of openai/whisper-tiny: 150 MB, downloaded once for each machine."""
-    wanted = {"cache_dir": HUB_CACHE, "allow_patterns": ["*.json", "model.safetensors"]}
-    cached = Path(HUB_CACHE).glob("models--openai--whisper-tiny/snapshots/*/model.safetensors")
-    folders = (weights.parent for weights in cached if weights.with_name("tokenizer.json").exists())
-    return next(folders, None) or Path(snapshot_download("openai/whisper-tiny", **wanted))
+    # One by one, as the product does: some mirrors of the hub serve files and do not list them.
+    names = ["config.json", "generation_config.json", "preprocessor_config.json", "tokenizer.json", "model.safetensors"]
+    files = [hf_hub_download("openai/whisper-tiny", name, cache_dir=HUB_CACHE) for name in names]
+    return Path(files[0]).parent
 
 
 @pytest.fixture(scope="session")
