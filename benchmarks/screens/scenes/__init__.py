@@ -1,0 +1,1 @@
+"""What is done in each application to bring up its scenes."""
