@@ -54,8 +54,9 @@ def main() -> None:
 
     options = parser.parse_args()
     if options.command == "capture":
-        if unknown := [name for name in options.names if name.partition(":")[0] not in APPLICATIONS]:
-            parser.error(f"no such application: {', '.join(unknown)}")
+        looks = [f"{name}:{look.theme}" for name, each in APPLICATIONS.items() for look in each.looks]
+        if unknown := [name for name in options.names if name not in (*APPLICATIONS, *looks)]:
+            parser.error(f"no such application or theme: {', '.join(unknown)}")
         sys.exit(not capture(options.folder, options.names))
     elif options.command == "score":
         score(options)

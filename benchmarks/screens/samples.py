@@ -10,6 +10,15 @@ from benchmarks.screens import boxes
 TARGET = Path(__file__).parents[2] / "tests/screen/stills"
 MARGIN = 8
 CHOSEN = """
+mousepad-replace-light-100 mousepad-save-light-100 mousepad-view-dark-150 galculator-preferences-classic-100
+galculator-constants-flat-200 thunar-display-flatdark-100 thunar-menu-flat-125 libreoffice-import-light-100
+libreoffice-replace-flatdark-125 inkscape-document-dark-100 gimp-scale-dark-100
+texteditor-preferences-light-100 texteditor-replace-light-100 texteditor-preferences-dark-200
+keepassxc-entry-light-100 keepassxc-settings-dark-150 sqlitebrowser-general-classic-100
+sqlitebrowser-databrowser-light-125 jconsole-connect-light-100 jconsole-monitor-light-100
+idle-windows-light-100 idle-replace-classic-150 idle-highlights-classic-150
+winecfg-desktop-light-100 winecfg-graphics-classic-150 notepad-replace-light-125 notepad-open-classic-100
+django-user-light-100 django-login-dark-125 django-users-light-100
 """
 
 

@@ -114,6 +114,8 @@ def walk(widget, clip):
                 if each.get_css_name() in ("image", "button")
             ]
             yield from (base | {"kind": "ignore", "box": box(each)} for each in marks)
+        if control["kind"] == "menuitem" and widget.get_property("role"):  # it has a tick or a dot
+            yield base | {"kind": "ignore", "box": [*own[:2], own[3] + 6, own[3]]}
         return
     if isinstance(widget, Gtk.Popover):  # other windows show through its margin
         surface, (x, y, width, height) = widget.get_surface(), box(children(widget)[0])
@@ -123,7 +125,7 @@ def walk(widget, clip):
     elif widget.get_overflow() == Gtk.Overflow.HIDDEN or isinstance(widget, Gtk.ScrolledWindow):
         clip = common(clip or own, own)
     found = [control for each in children(widget) if not isinstance(each, Gtk.Popover) for control in walk(each, clip)]
-    if isinstance(widget, Gtk.ListBoxRow) and not found:
+    if isinstance(widget, Gtk.ListBoxRow) and all(each["kind"] == "ignore" for each in found):
         yield base | {"kind": "ignore"}
     yield from found
 

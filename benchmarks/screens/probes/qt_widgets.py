@@ -4,7 +4,7 @@ import re
 
 from PyQt5 import QtWidgets as W
 from PyQt5.QtCore import QPoint, QRect, Qt
-from PyQt5.QtGui import QTextDocumentFragment
+from PyQt5.QtGui import QFont, QTextDocumentFragment
 
 PLAIN = (W.QFrame, W.QSplitterHandle, W.QSizeGrip, W.QStatusBar, W.QToolBar, W.QFocusFrame, W.QDialogButtonBox)
 
@@ -71,8 +71,8 @@ def describe(widget):
             **caption(widget),
         }
     if isinstance(widget, W.QCheckBox | W.QRadioButton):
-        if any("::indicator" in each.styleSheet() for each in (widget, widget.parentWidget())):
-            return {"kind": "ignore"}  # dressed up as something else
+        if widget.font().capitalization() == QFont.AllUppercase:
+            return {"kind": "ignore"}  # a heading that folds, drawn with an arrow
         kind = "checkbox" if isinstance(widget, W.QCheckBox) else "radio"
         name = {"name": plain(widget.text())} if widget.text() else caption(widget)
         return {"kind": kind, "checked": widget.isChecked(), "with_caption": True, **name}

@@ -31,5 +31,5 @@ def calculator(stage: Stage) -> None:
     stage.click(0, "icon")
     stage.still("menu")
     stage.click("Preferences")
-    stage.place("Preferences", 740, 60)
+    stage.place("Preferences", 600, 330)
     stage.still("preferences")
