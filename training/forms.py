@@ -1,6 +1,6 @@
 """Random windows and menus, as trees of plain data that every painter can build with its own widgets.
 
-Each node has a `type`. A painter leaves out what its toolkit lacks, and adds looks of its own. Widths are in characters.
+Each node has a `type`. A painter leaves out what it lacks, and adds looks of its own. Widths are in characters.
 """
 
 from collections.abc import Callable
@@ -21,11 +21,10 @@ def sheet(rng: Random) -> Node:
         bar(rng) for bar, chance in ((menubar, 0.8), (toolbar, 0.8), (toolbar, 0.25)) if main and rng.random() < chance
     ]
     if main:
-        panes = [
-            rng.choice([table, table, area, area, form, icons, picture, keypad])(rng) for _ in range(rng.randint(1, 2))
-        ]
-        parts += [_row([{**_tabbed(rng, pane, 0.25), "grow": True} for pane in panes]) | {"grow": True}]
-        parts += [{"type": "statusbar", "children": [label(rng) for _ in range(rng.randint(1, 3))]}] * rng.randint(0, 1)
+        makers = [table, table, area, area, form, icons, picture, keypad]
+        panes = [_tabbed(rng, rng.choice(makers)(rng), 0.3) | {"grow": True} for _ in range(rng.randint(1, 2))]
+        panes = [toolbox(rng)] * (rng.random() < 0.2) + panes + [dock(rng)] * (len(panes) == 1 and rng.random() < 0.5)
+        parts += [_row(panes) | {"grow": True}, *[statusbar(rng)] * (rng.random() < 0.65)]
     else:
         body = _tabbed(rng, _column([section(rng) for _ in range(rng.choice([1, 1, 2, 2, 3]))]), 0.35)
         parts += [_row([table(rng, side=True), body]) if rng.random() < 0.12 else body]
@@ -33,10 +32,18 @@ def sheet(rng: Random) -> Node:
             _row([button(rng) for _ in range(rng.randint(1, 4))])
             | {"align": rng.choice(["end", "end", "centre", "fill"])}
         ]
-    width, height = (rng.randint(500, 900), rng.randint(300, 520)) if main else (rng.randint(200, 700), 0)
-    return {"type": "window", "title": words.caption(rng, 4), "width": width, "height": height,
-            "margin": 0 if main else rng.randint(2, 18), "spacing": rng.randint(0, 3) if main else rng.randint(1, 12),
-            "children": parts}  # fmt: skip
+    width, height = (
+        (rng.randint(500, 900), rng.randint(300, 520)) if main else (rng.randint(200, rng.choice([600, 950])), 0)
+    )
+    return {
+        "type": "window",
+        "title": words.caption(rng, 4),
+        "width": width,
+        "height": height,
+        "margin": 0 if main else rng.randint(2, 18),
+        "spacing": rng.randint(0, 3) if main else rng.randint(1, 12),
+        "children": parts,
+    }
 
 
 def section(rng: Random) -> Node:
@@ -49,7 +56,7 @@ def section(rng: Random) -> Node:
 
 
 def form(rng: Random) -> Node:
-    """Rows of a caption and a control. `captions` is where they stand: left, right (aligned to the control) or above."""
+    """Rows of a caption and a control. `captions` is where they stand: left, right (against it) or above."""
     makers: list[Callable[[Random], Node]] = [field, spinbox, dropdown, toggle, slider, strip, label, area]
     colon, rows = rng.choice([":", ""]), []
     for make in rng.choices(makers, [9, 3, 4, 3, 1, 3, 0.7, 0.3], k=rng.randint(1, 6)):
@@ -76,6 +83,28 @@ def toggles(rng: Random) -> Node:
     return _row(children[:3]) if rng.random() < 0.25 else _column(children)
 
 
+def toolbox(rng: Random) -> Node:
+    """Flat icons in a grid, or in one column."""
+    columns = rng.choice([1, 1, 2, 4])
+    return _column([_flat_icons(rng, columns) for _ in range(rng.randint(3, 10 if columns < 3 else 5))])
+
+
+def dock(rng: Random) -> Node:
+    """A crowded panel beside a document."""
+    title = _row([label(rng) | {"size": 1}, _flat_icons(rng, rng.randint(1, 2))])
+    makers = [form, toggles, lambda rng: table(rng, side=True), lambda rng: _flat_icons(rng, rng.randint(2, 7))]
+    return _column([title, _tabbed(rng, _column([make(rng) for make in rng.sample(makers, 2)]), 0.4)])
+
+
+def _flat_icons(rng: Random, count: int) -> Node:
+    return _row([icon(rng) | {"flat": True} for _ in range(count)])
+
+
+def statusbar(rng: Random) -> Node:
+    makers = rng.choices([label, icon, dropdown, spinbox, slider], [12, 3, 1, 0.5, 0.5], k=rng.randint(1, 5))
+    return {"type": "statusbar", "children": [make(rng) | ({"flat": True} if make is icon else {}) for make in makers]}
+
+
 def buttons(rng: Random) -> Node:
     return _column([button(rng) for _ in range(rng.randint(2, 4))])
 
@@ -93,14 +122,27 @@ def toggle(rng: Random) -> Node:
 
 def field(rng: Random) -> Node:
     text = rng.choices(["", words.value(rng), words.sentence(rng)], [4, 6, 0.7])[0]
-    return {"type": "field", "text": text, "placeholder": words.caption(rng) * (rng.random() < 0.3), "icon": rng.random() < 0.15,
-            "hidden": rng.random() < 0.12, "selected": rng.random() < 0.3, "width": rng.randint(3, 30),
-            "align": rng.choices(["start", "end", "centre"], [15, 2, 0.5])[0], **_state(rng, focus=0.3)}  # fmt: skip
+    return {
+        "type": "field",
+        "text": text,
+        "placeholder": words.caption(rng) * (rng.random() < 0.3),
+        "icon": rng.random() < 0.15,
+        "hidden": rng.random() < 0.12,
+        "selected": rng.random() < 0.3,
+        "width": rng.randint(3, 30),
+        "align": rng.choices(["start", "end", "centre"], [15, 2, 0.5])[0],
+        **_state(rng, focus=0.3),
+    }
 
 
 def spinbox(rng: Random) -> Node:
-    return {"type": "spinbox", "value": rng.randrange(10 ** rng.randint(1, 4)), "digits": rng.choice([0, 0, 1, 2]),
-            "suffix": rng.choice(["", "", " px", " %", " min"]), **_state(rng)}  # fmt: skip
+    return {
+        "type": "spinbox",
+        "value": rng.randrange(10 ** rng.randint(1, 4)),
+        "digits": rng.choice([0, 0, 1, 2]),
+        "suffix": rng.choice(["", "", " px", " %", " min"]),
+        **_state(rng),
+    }
 
 
 def dropdown(rng: Random) -> Node:
@@ -110,8 +152,15 @@ def dropdown(rng: Random) -> Node:
 
 def button(rng: Random) -> Node:
     text = words.caption(rng, 2) + rng.choices(["", "...", "\n" + words.caption(rng, 1)], [20, 3, 1])[0]
-    return {"type": "button", "text": text, "icon": rng.random() < 0.25, "flat": rng.random() < 0.08,
-            "default": rng.random() < 0.2, "pressed": rng.random() < 0.05, **_state(rng)}  # fmt: skip
+    return {
+        "type": "button",
+        "text": text,
+        "icon": rng.random() < 0.25,
+        "flat": rng.random() < 0.08,
+        "default": rng.random() < 0.2,
+        "pressed": rng.random() < 0.05,
+        **_state(rng),
+    }
 
 
 def icon(rng: Random) -> Node:
@@ -128,8 +177,14 @@ def progress(rng: Random) -> Node:
 
 def label(rng: Random) -> Node:
     """With a `width`, it is cut short with an ellipsis."""
-    return {"type": "label", "text": words.value(rng), "bold": rng.random() < 0.15, "icon": rng.random() < 0.12,
-            "size": rng.choices([1, 0.85, 1.4, 2], [12, 1, 1, 0.5])[0], "width": rng.randint(5, 12) * (rng.random() < 0.15)}  # fmt: skip
+    return {
+        "type": "label",
+        "text": words.value(rng),
+        "bold": rng.random() < 0.15,
+        "icon": rng.random() < 0.12,
+        "size": rng.choices([1, 0.85, 1.4, 2], [12, 1, 1, 0.5])[0],
+        "width": rng.randint(5, 12) * (rng.random() < 0.15),
+    }
 
 
 def link(rng: Random) -> Node:
@@ -154,11 +209,20 @@ def table(rng: Random, *, side: bool = False) -> Node:
         [words.value(rng, sort) * (rng.random() < 0.93) for sort in sorts]
         for _ in range(rng.choice([0, 2, 4, 7, 12, 25]))
     ]
-    return {"type": "table", "rows": rows, "numeric": [3 <= sort < 6 for sort in sorts],
-            "headings": [words.caption(rng, 2) for _ in sorts] if not side and rng.random() < 0.8 else [],
-            "grid": rng.random() < 0.4, "stripes": rng.random() < 0.3, "tree": rng.random() < 0.25, "icon": rng.random() < 0.35,
-            "checks": rng.random() < 0.12, "numbered": rng.random() < 0.2, "narrow": rng.random() < 0.3,
-            "selected": rng.randrange(len(rows)) if rows and rng.random() < 0.6 else None}  # fmt: skip
+    return {
+        "type": "table",
+        "rows": rows,
+        "numeric": [3 <= sort < 6 for sort in sorts],
+        "headings": [words.caption(rng, 2) for _ in sorts] if not side and rng.random() < 0.8 else [],
+        "grid": rng.random() < 0.4,
+        "stripes": rng.random() < 0.3,
+        "tree": rng.random() < 0.25,
+        "icon": rng.random() < 0.35,
+        "checks": rng.random() < 0.12,
+        "numbered": rng.random() < 0.2,
+        "narrow": rng.random() < 0.3,
+        "selected": rng.randrange(len(rows)) if rows and rng.random() < 0.6 else None,
+    }
 
 
 def icons(rng: Random) -> Node:
@@ -201,9 +265,15 @@ def menu(rng: Random) -> Node:
     """With `plain`, it is an open drop-down: only words. `checked` is None for an item that cannot be ticked."""
     plain, items = rng.random() < 0.25, []
     for _ in range(rng.randint(2, 12)):
-        extras = {"icon": rng.random() < 0.3, "submenu": rng.random() < 0.15, "separator": rng.random() < 0.2,
-                  "shortcut": rng.choice(["", "", "Ctrl+S", "Shift+Ctrl+N", "F5"]), "radio": rng.random() < 0.3,
-                  "checked": rng.choices([None, True, False], [6, 1, 1])[0], "enabled": rng.random() > 0.2}  # fmt: skip
+        extras = {
+            "icon": rng.random() < 0.3,
+            "submenu": rng.random() < 0.15,
+            "separator": rng.random() < 0.2,
+            "shortcut": rng.choice(["", "", "Ctrl+S", "Shift+Ctrl+N", "F5"]),
+            "radio": rng.random() < 0.3,
+            "checked": rng.choices([None, True, False], [6, 1, 1])[0],
+            "enabled": rng.random() > 0.2,
+        }
         items.append({"text": words.caption(rng), **({} if plain else extras)})
     return {"type": "menu", "items": items, "plain": plain, "selected": rng.choice([None, rng.randrange(len(items))])}
 
@@ -211,9 +281,15 @@ def menu(rng: Random) -> Node:
 def _tabbed(rng: Random, child: Node, chance: float) -> Node:
     if rng.random() > chance:
         return child
-    titles = [words.caption(rng, 2) for _ in range(rng.randint(1, 5))]
-    return {"type": "tabs", "titles": titles, "selected": rng.randrange(len(titles)), "child": child,
-            "side": rng.choices(["top", "bottom", "left"], [12, 1, 1])[0], "closable": rng.random() < 0.15}  # fmt: skip
+    titles = [words.caption(rng, 2) for _ in range(rng.randint(1, 7))]
+    return {
+        "type": "tabs",
+        "titles": titles,
+        "selected": rng.randrange(len(titles)),
+        "child": child,
+        "side": rng.choices(["top", "bottom", "left"], [12, 1, 1])[0],
+        "closable": rng.random() < 0.15,
+    }
 
 
 def _state(rng: Random, focus: float = 0.08) -> Node:

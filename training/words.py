@@ -1,14 +1,16 @@
 """Random text of the kinds that applications show."""
 
+import re
 import string
 from functools import cache
 from pathlib import Path
 from random import Random
 
-_COMMON = (
+_COMMON = re.findall(
+    r"\w+",
     "OK Cancel Apply Save Close Open Help Yes No Add Remove Edit View File Tools Options Name Type Size Date Search "
-    "Next Back Delete New General Advanced Format Value Total Browse Reset Print User Password Title Amount ID Go Up"
-).split()
+    "Next Back Delete New General Advanced Format Value Total Browse Reset Print User Password Title Amount ID Go Up",
+)
 _KEYS = [*"0123456789+-=/*.%()×÷±", "C", "CE", "sin", "x", "00", "MR", "<", ">", "?", "..."]
 _ALPHABETS = ["абвгдежзиклмнопрстуфхцчшыьэюя", "αβγδεζηθικλμνξοπρστυφχψω", "aäeéèiïoöuüßçñnrstlmåø"]
 

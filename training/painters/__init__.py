@@ -14,7 +14,7 @@ writes COUNT sheets, `NAME-00001.png` with `NAME-00001.json`. A sheet is the ins
 A box is [x, y, width, height] in the sheet's pixels, clipped to what shows. Everything that shows must be listed.
 
 A control's box is its visible outline: for a check box or a radio button the square or circle alone, for a spin box or
-a list the whole with its arrows. Kinds are those of `deskhand.screen.kinds`: button (has words), icon (a button with
+a list the whole with its arrows. Kinds are those of `deskhand.vision.maps`: button (has words), icon (a button with
 only a picture), field, spinbox, list (a drop-down, also an editable one), checkbox, switch, radio, tab, menuitem (in a
 bar, a menu or an open drop-down), slider, scrollbar, and heading (of a table's column). Links are texts.
 

@@ -45,6 +45,19 @@ def _prose(rng: Random) -> Node:
     return {"type": "prose", "runs": runs}
 
 
+def _links(rng: Random) -> Node:
+    """Links in a row or a column, some with words or a control beside them."""
+    beside = [forms.link, forms.label, forms.icon, forms.button]
+    lines = [
+        [forms.link(rng), *(make(rng) for make in rng.sample(beside, rng.choice([0, 0, 1])))]
+        for _ in range(rng.randint(2, 5))
+    ]
+    return {
+        "type": rng.choice(["column", "column", "row"]),
+        "children": [{"type": "row", "children": each} for each in lines],
+    }
+
+
 def _heading(rng: Random) -> Node:
     return {
         "type": "label",
@@ -103,8 +116,8 @@ def _small(rng: Random) -> Node:
 def _page(rng: Random, *, styled: bool) -> Node:
     if rng.random() < 0.12:
         return _dialog(rng)
-    makers = [forms.section, forms.form, _prose, forms.table, _folds, _tabs, _alert, forms.strip]
-    parts = [make(rng) for make in rng.choices(makers, [3, 3, 3, 3, 0.7, 0.7, styled, 1], k=rng.randint(1, 3))]
+    makers = [forms.section, forms.form, _prose, forms.table, _folds, _tabs, _alert, forms.strip, _links]
+    parts = [make(rng) for make in rng.choices(makers, [3, 3, 3, 3, 0.7, 0.7, styled, 1, 1.5], k=rng.randint(1, 3))]
     if styled:
         parts = [
             {"type": "card", "text": words.caption(rng), "child": part} if rng.random() < 0.3 else part

@@ -56,7 +56,8 @@ const LAYOUTS = {
     const floats = has("fields-filled") || has("fields-under"), above = floats || node.captions === "above";
     const rows = node.rows.flatMap(([label, input]) => {
       if (floats && input.type === "field") return [build({ ...input, floating: label.text, width: Math.max(input.width, label.text.length + 2) })];
-      return [el("caption", build(label)), build(input)];
+      const help = look.family !== "desktop" && chance(0.12) && styled(wrapping(`${label.text} ${node.rows[0][0].text}`), { fontSize: ".82em", opacity: 0.7 });
+      return [el("caption", build(label)), help ? el("column", build(input), help) : build(input)];
     });
     return el(`form ${above ? "above" : node.captions} ${node.fill ? "fill" : ""}`, rows);
   },
@@ -68,7 +69,7 @@ const LAYOUTS = {
     group.append(legend, el("column", build(node.child)));
     return pane(group, "group");
   },
-  card: (node) => pane(el("card", el("card-head", text(node.text, "legend")), el("column", build(node.child))), "group"),
+  card: (node) => pane(el("card", styled(el("card-head", text(node.text, "legend")), chance(0.4) ? { background: "var(--bar)", color: "#fff", padding: "5px 12px" } : {}), el("column", build(node.child))), "group"),
   tabs(node) {
     const tabs = node.titles.map((title, index) => control(
       el(`tab ${index === node.selected ? "current" : ""}`, text(title), node.closable && closer()), "tab", { selected: index === node.selected }));
