@@ -13,7 +13,7 @@ from deskhand.models.base import Model, Observation
 from deskhand.models.labels.chat import Message
 from deskhand.models.labels.model import LabelModel
 from deskhand.models.labels.screen import Screen
-from deskhand.vision.elements import Detector
+from deskhand.screen.reader import ScreenReader
 
 
 def _words(text: str) -> list[str]:
@@ -29,12 +29,12 @@ class WordOverlap(Model):
     provider, name = "baseline", "word overlap"
 
     def __init__(self) -> None:
-        self._detector = Detector()
+        self._reader = ScreenReader()
         self._clicked: set[str] = set()
         self._typed = 0
 
     async def propose(self, observation: Observation) -> Proposal:
-        screen = Screen(await asyncio.to_thread(self._detector.detect, observation.frame), observation.task)
+        screen = Screen.of_snapshot(await asyncio.to_thread(self._reader.read, observation.frame), observation.task)
         actions = self._next(observation.task, screen)
         finish = None if actions else Finish(done=True)
         return Proposal(actions=tuple(Proposed(action=action) for action in actions), finish=finish, usage=Usage())

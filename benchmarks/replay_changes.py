@@ -20,8 +20,8 @@ from benchmarks.replay_ledger import Ledger, tally
 from deskhand.api.routines import aplay, learn
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.routines import load_routine
-from deskhand.vision import ocr
 from tests.routines.demonstration import click, demonstrate, press, wait, write
+from tests.support.stills import find_text
 
 APPS = {"tk": Tk, "chromium": Browser, "zenity": Zenity}
 HARMLESS = ("moved", "dark", "restyled", "font", "size", "scaled", "resolution", "reordered", "slow")
@@ -81,7 +81,7 @@ async def _learn(name: str, app: Any, box: Sandbox, file: Path, options: dict[st
 
     async def beside(text: str, right: int) -> dict[str, Any]:
         desktop = await box.open()
-        x, y = ocr.find_text(await desktop.frame(), text)[0].rect.centre
+        x, y = find_text(await desktop.frame(), text)[0].rect.centre
         await desktop.close()
         return click((x + right, y))
 

@@ -20,8 +20,8 @@ from deskhand.core.frame import Frame
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.routines import load_routine
 from deskhand.routines.locate import locate
-from deskhand.routines.sight import Sight
 from deskhand.routines.steps import Target
+from deskhand.screen.reader import ScreenReader
 from deskhand.vision import encode
 from tests.routines.demonstration import click, demonstrate
 from tests.routines.desk import open_desk
@@ -41,9 +41,9 @@ def timed(work: Callable[[Frame], object], frame: Frame, times: int) -> str:
 def measure(target: Target, frame: Frame) -> None:
     assert target.image
     image = target.image.pixels[target.image.parts[0].slices]
-    ours = timed(lambda fresh: locate(target, fresh, Sight()), frame, 41)
+    ours = timed(lambda fresh: locate(target, fresh, ScreenReader()), frame, 41)
     usual = timed(lambda fresh: cv2.matchTemplate(fresh.pixels, image, cv2.TM_CCOEFF_NORMED), frame, 5)
-    print(f"{frame.size} {target}: {ours}, by {locate(target, frame, Sight()).by}; OpenCV {usual}")
+    print(f"{frame.size} {target}: {ours}, by {locate(target, frame, ScreenReader()).by}; OpenCV {usual}")
 
 
 def main(folder: Path, size: tuple[int, int]) -> None:

@@ -53,10 +53,10 @@ _WHERE = """((selector, text) => {
 async def _click(pages: Pages, move: str) -> dict[str, object]:
     selector, _, text = move.lstrip("<").partition("|")
     if selector == "option":  # the open list is the browser's own window, which the page knows nothing of
-        from deskhand.vision import ocr
+        from tests.support.stills import find_text
 
         desktop = await pages.box.open()
-        found = ocr.find_text(await desktop.frame(), text)
+        found = find_text(await desktop.frame(), text)
         await desktop.close()
         return click(max(found, key=lambda each: each.rect.y).rect.centre)
     x, y, width, height = await pages._evaluate(_WHERE % (selector, text))

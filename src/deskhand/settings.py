@@ -23,7 +23,7 @@ CONFIG_VERSION = 1
 # What a user can set once for all runs. The rest belongs to one run, or is too dangerous to leave switched on unseen.
 STANDING = (
     "desktop", "provider", "model", "base_url", "coordinates", "policy", "step_limit", "timeout", "approval_timeout",
-    "max_cost", "max_tokens", "memory", "runs_dir",
+    "max_cost", "max_tokens", "memory", "runs_dir", "recogniser",
 )  # fmt: skip
 _OLDER_VARIABLES = {"provider": "MODEL_PROVIDER", "desktop": "VNC_SERVER"}
 
@@ -39,6 +39,7 @@ class Options(TypedDict, total=False):
     api_key: str | None
     coordinates: Literal["pixels", "grid"] | None
     detect: bool | None
+    recogniser: str | Path | None
     seed: int | None
     approval: Mode | None
     approver: Approver | None
@@ -76,6 +77,7 @@ class Settings(BaseModel):
     api_key: str | None = Field(None, repr=False)
     coordinates: Literal["pixels", "grid"] | None = None
     detect: bool = False
+    recogniser: Path | None = None
     seed: int | None = None
     approval: Mode = "auto"
     approver: Approver | None = None
@@ -135,8 +137,7 @@ class Settings(BaseModel):
         left_out = {"desktop", "password", "api_key", "env", "approver", "wait_for_person", "on_event", "runs_dir"}
         live = {name for name in ("model", "check") if not isinstance(getattr(self, name), str | None)}
         stored = self.model_dump(mode="json", exclude=left_out | live, exclude_none=True)
-        if self.policy:
-            stored["policy"] = str(self.policy.absolute())
+        stored |= {name: str(path.absolute()) for name in ("policy", "recogniser") if (path := getattr(self, name))}
         if self.base_url and any(mark in self.base_url for mark in "@?"):  # it may carry a key
             live.add("base_url")
             del stored["base_url"]

@@ -67,8 +67,8 @@ def test_reading_the_screen_leaves_no_telemetry_behind(monkeypatch):
     """With its telemetry on, ONNX Runtime keeps a device id and a queue of events under the home folder."""
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
     program = (
-        "import os, numpy, deskhand.vision.ocr as ocr, deskhand.core.frame as frame\n"
-        "ocr.read(frame.Frame(numpy.zeros((40, 40, 3), 'uint8')))\n"
+        "import os, numpy, deskhand.screen.reader as screen, deskhand.core.frame as frame\n"
+        "screen.ScreenReader().read(frame.Frame(numpy.zeros((40, 40, 3), 'uint8')))\n"
         "print(os.environ['ORT_DISABLE_TELEMETRY'])"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "1\n"

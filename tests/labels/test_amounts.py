@@ -9,7 +9,7 @@ from deskhand.models.labels import guide
 from deskhand.models.labels.hands import Hands
 from deskhand.models.labels.questions import Questions
 from deskhand.models.labels.screen import Screen
-from deskhand.vision.elements import Element
+from deskhand.models.listing import Element
 from tests.support.chooser import Chooser
 
 KEYPAD = [Element(kind="button", label=str(digit), rect=Rect(40 * digit, 100, 30, 30)) for digit in range(10)]

@@ -9,9 +9,9 @@ import pytest
 import deskhand
 from deskhand.desktops.connect import open_desktop
 from deskhand.desktops.sandbox import Sandbox
-from deskhand.vision import ocr
 from tests.support.chooser import Chooser
 from tests.support.form import until
+from tests.support.stills import find_text
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ async def show(box, command, text):
     box.launch(["sh", "-c", f"cd; {command}"])
     desktop = await open_desktop(box.address, password=box.password, env={})
     async with asyncio.timeout(90):
-        while not ocr.find_text(await desktop.frame(), text):
+        while not find_text(await desktop.frame(), text):
             await asyncio.sleep(0.3)
     await desktop.close()
 

@@ -8,7 +8,7 @@ from deskhand.models.labels.matching import best_matches
 from deskhand.models.labels.model import is_small
 from deskhand.models.labels.screen import Screen
 from deskhand.models.labels.wording import split, with_secrets
-from deskhand.vision.elements import Element
+from deskhand.models.listing import Element
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
 from deskhand.core.outcomes import Step
 from deskhand.settings import Options, Settings
-from deskhand.vision import encode, ocr
+from deskhand.vision import encode
 
 
 class AsyncDriver:
@@ -66,7 +66,7 @@ class AsyncDriver:
 
     async def find_text(self, text: str) -> list[Rect]:
         """Everywhere that the screen shows it. Needs the `ocr` extra."""
-        return [each.rect for each in await asyncio.to_thread(ocr.find_text, await self.frame(), text)]
+        return [each.rect for each in await self.controller.find_text(text)]
 
     async def clipboard(self) -> str | None:
         """None where the desktop does not say."""
@@ -83,7 +83,7 @@ async def aconnect(address: str | None = None, /, **options: Unpack[Options]) ->
         options["desktop"] = address
     setup = await asyncio.to_thread(lambda: Setup.of(Settings.load(options)))
     async with setup.open() as (desktop, _):
-        controller = Controller(desktop, setup.policy, setup.secrets, holder="a program")
+        controller = Controller(desktop, setup.policy, setup.secrets, holder="a program", screen=setup.reader())
         try:
             yield AsyncDriver(controller)
         finally:

@@ -14,7 +14,7 @@ from deskhand.api.setup import Setup
 from deskhand.control.controller import Controller
 from deskhand.control.deadline import Deadline
 from deskhand.core.environment import environment
-from deskhand.core.errors import UsageError, require_extra
+from deskhand.core.errors import UsageError
 from deskhand.core.outcomes import Halt, RunResult
 from deskhand.routines import Routine, load_routine
 from deskhand.routines.healing import Healer
@@ -22,14 +22,14 @@ from deskhand.routines.learning import takes
 from deskhand.routines.learning.lesson import Lesson, study
 from deskhand.routines.learning.writing import Writer
 from deskhand.routines.player import Player
-from deskhand.routines.sight import Sight
 from deskhand.runs.journal import read_journal
 from deskhand.runs.memory import remember_routine
 from deskhand.runs.recorder import RunRecorder
 from deskhand.runs.story import LIVE, Story
 from deskhand.safety.secrets import Secrets
+from deskhand.screen.reader import ScreenReader
 from deskhand.settings import Options, Settings
-from deskhand.vision import networks
+from deskhand.vision import onnx
 
 Params = Mapping[str, object] | None
 
@@ -47,26 +47,23 @@ class RoutineJob(Job):
         *,
         strict: bool = False,
         heal: bool = False,
-        sight: Sight | None = None,
         save: Callable[[Path], Path] = Path,
     ) -> None:
-        """Quick, and raises `UsageError` for what can be known beforehand.
-
-        Runs that follow one another on a desktop can share a `sight`. `save` says where a screenshot really goes.
-        """
+        """Quick, and raises `UsageError` for what can be known beforehand. `save` says where a screenshot goes."""
         if strict and heal:
             raise UsageError("--strict reports every change and --heal works around them. Choose one.")
         self._routine, self._params, self._setup = routine, routine.bind(params), setup
-        self._strict, self._sight, self._save = strict, sight or Sight(), save
+        self._strict, self._save = strict, save
         self.task = f"Play {routine.name}"
         self._repairer = None
         if heal:
             from deskhand.api.healing import ModelRepairer
 
-            require_extra("ocr", "--heal", *networks.MODULES)
+            onnx.require("--heal")
             self._repairer = ModelRepairer(setup)
         if any(step.needs_ocr for step in routine.steps):
-            require_extra("ocr", f"{routine.name} reads the screen, which", *networks.MODULES)
+            onnx.require(f"{routine.name} reads the screen, which")
+            routine.require_readable(self._params, setup.reader())
         given = {name.upper() for name in setup.secrets.names}
         missing = [name for name in routine.secrets if name.upper() not in given]
         if missing and not setup.settings.dry_run:
@@ -83,7 +80,6 @@ class RoutineJob(Job):
             self._params,
             controller,
             recorder,
-            self._sight,
             strict=self._strict,
             step_limit=limit,
             save=self._save,
@@ -91,7 +87,7 @@ class RoutineJob(Job):
         healer = None
         if self._repairer:
             repair = functools.partial(self._repairer.repair, controller, deadline)
-            player.healer = healer = Healer(routine, player.values, controller, recorder, self._sight, repair)
+            player.healer = healer = Healer(routine, player.values, controller, recorder, repair)
         try:
             await player.play()
         finally:
@@ -188,6 +184,9 @@ def learn_lesson(run_dir: Path, output: Path, params: Params) -> Lesson:
         {name: str(value) for name, value in params.items()} if params else None,
         redact=secrets.redact,
         expect_text=started.settings.get("expect_text"),
+        snapshots=takes.Snapshots(
+            ScreenReader(Settings.load({"recogniser": started.settings.get("recogniser")}).recogniser)
+        ),
     )
     save_lesson(lesson, output, env if started.settings.get("memory", True) else None)
     return lesson

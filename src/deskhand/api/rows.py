@@ -20,7 +20,6 @@ from deskhand.routines.rows.leftovers import text_left_behind
 from deskhand.routines.rows.progress import Progress, open_progress
 from deskhand.routines.rows.results import ResultsFile, RowResult, RowsResult
 from deskhand.routines.rows.table import Reading, Row, read_table
-from deskhand.routines.sight import Sight
 from deskhand.settings import Options
 from deskhand.vision.marks import masked
 
@@ -70,10 +69,9 @@ class Batch:
             routine.bind({name: ""})  # says which parameters there are, and is no row's fault
         for row in table.rows:
             try:
-                routine.bind({**plan.params, **row.values})
+                routine.require_readable(routine.bind({**plan.params, **row.values}), setup.reader())
             except UsageError as error:
                 raise UsageError(f"{plan.rows}, line {row.line}: {error} No row was run.") from None
-        self._sight = Sight()
         self._job(table.rows[0], setup)  # refuses a missing secret or extra now
         routine_file = (routine.path or Path(routine.name)).resolve()
         self._routine = _path_from(plan.rows.resolve().parent, routine_file)
@@ -153,7 +151,7 @@ class Batch:
             return
         async with self._setup.open() as held:
             with claim(held[0], f"the rows of {self._plan.rows.name}"):
-                setup = replace(self._setup, held=held)
+                setup = replace(self._setup, held=held, screen=self._setup.reader())
                 await self._check_for_leftovers(ledger, setup)
                 await self._play(ledger, rows, setup)
 
@@ -232,7 +230,7 @@ class Batch:
     def _job(self, row: Row, setup: Setup) -> RoutineJob:
         plan = self._plan
         params = {**plan.params, **row.values}
-        return RoutineJob(plan.routine, params, setup, strict=plan.strict, heal=plan.heal, sight=self._sight)
+        return RoutineJob(plan.routine, params, setup, strict=plan.strict, heal=plan.heal)
 
     async def _conclude(self, run: Run) -> RunResult:
         self._run = run

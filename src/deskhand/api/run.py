@@ -190,7 +190,15 @@ class Run:
         rollback = Rollback(desktop) if settings.rollback else None
         policy, secrets, history = self._setup.policy, self._setup.secrets, self.story.history
         controller = Controller(
-            desktop, policy, secrets, recorder, gate=gate, pause=self._pause, rollback=rollback, history=history
+            desktop,
+            policy,
+            secrets,
+            recorder,
+            gate=gate,
+            pause=self._pause,
+            rollback=rollback,
+            history=history,
+            screen=self._setup.reader(),
         )
         self.controller = controller
         cleanup.callback(setattr, self, "controller", None)

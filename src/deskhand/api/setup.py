@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 from typing import Self
 
-from deskhand.core.errors import require_extra
 from deskhand.core.exclusions import DEFAULT_EXCLUDED
 from deskhand.desktops.base import Desktop
 from deskhand.desktops.connect import open_desktop
@@ -13,7 +12,9 @@ from deskhand.desktops.sandbox import Sandbox
 from deskhand.safety.credentials import Destination, resolve
 from deskhand.safety.policy import Policy, load_policy
 from deskhand.safety.secrets import Secrets
+from deskhand.screen.reader import ScreenReader
 from deskhand.settings import Settings
+from deskhand.vision import onnx
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,17 @@ class Setup:
     secrets: Secrets
     held: tuple[Desktop, Sandbox | None] | None = None
     """Opened and claimed by the caller, for several runs in turn."""
+    screen: ScreenReader | None = None
+    """Shared by such runs, so that each reads only what has changed since the last."""
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
         """May wait on the keyring, so keep it off the event loop."""
         desktop, excluded = settings.desktop, settings.excluded_actions
+        screen = ScreenReader(settings.recogniser)
         if settings.expect_text:
-            require_extra("ocr", "--expect-text", "rapidocr", "onnxruntime")
+            onnx.require("--expect-text")
+            screen.require_readable(settings.expect_text, "--expect-text")
         policy = load_policy(settings.policy, DEFAULT_EXCLUDED if excluded is None else excluded)
         return cls(
             settings,
@@ -38,6 +43,9 @@ class Setup:
             replace(policy, masks=policy.masks + settings.masks),
             Secrets.load(settings.secrets, settings.env),
         )
+
+    def reader(self) -> ScreenReader:
+        return self.screen or ScreenReader(self.settings.recogniser)
 
     @contextlib.asynccontextmanager
     async def open(self) -> AsyncIterator[tuple[Desktop, Sandbox | None]]:

@@ -28,7 +28,9 @@ def model_for(setup: Setup, notify: Notify) -> Model:
     settings = setup.settings
     model = settings.model
     if not isinstance(model, Model):
-        shared = settings.model_dump(include={"provider", "base_url", "api_key", "coordinates", "detect", "seed"})
+        shared = settings.model_dump(
+            include={"provider", "base_url", "api_key", "coordinates", "detect", "seed", "recogniser"}
+        )
         excluded = sorted(setup.policy.excluded)
         model = open_model(ModelSettings(**shared, model=model, excluded_actions=excluded, env=settings.env), notify)
     if settings.max_cost is not None and not model.priced:

@@ -58,17 +58,23 @@ class Form:
 
     async def open(self) -> None:
         """Returns once the form is on the screen."""
+        from deskhand.core.frame import Frame
         from deskhand.desktops.connect import open_desktop
-        from deskhand.vision import ocr
+        from deskhand.screen.reader import ScreenReader
 
         self._printed.unlink(missing_ok=True)
         entries = [f"--add-entry={name}" for name in ("Name", "City", "Badge")]
         zenity = shlex.join(["zenity", "--forms", "--title=Front desk", "--text=New visitor", *entries])
         self._box.launch(["sh", "-c", f'exec {zenity} > "$0"', self._printed], {"GSK_RENDERER": "cairo"})
+        screen = ScreenReader()
+
+        def shows_form(frame: Frame) -> bool:
+            return any(control.name == "Cancel" for control in screen.read(frame).controls)
+
         desktop = await open_desktop(self._box.address, password=self._box.password, env={})
         try:
             async with asyncio.timeout(120):
-                while not await asyncio.to_thread(ocr.find_text, await desktop.frame(), "Cancel"):
+                while not await asyncio.to_thread(shows_form, await desktop.frame()):
                     await asyncio.sleep(0.3)
         except TimeoutError:
             raise DesktopError("Zenity did not show its form within two minutes.") from None

@@ -27,6 +27,8 @@ class DesktopFlags:
     desktop: Annotated[str | None, Parameter(alias="--vnc")] = None
     """sandbox, local, host::5901, host:1, vnc://..., ws://..., unix:PATH or a stored name."""
     password: Password = None
+    recogniser: Annotated[Path | None, Parameter(alias="--recognizer")] = None
+    """A PaddleOCR network (ONNX), to read a script that is not built in."""
 
 
 @Parameter(name="*", group="Model")

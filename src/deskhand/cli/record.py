@@ -43,27 +43,32 @@ def record(
     """
     from deskhand.api.routines import save_lesson
     from deskhand.core.environment import environment
-    from deskhand.core.errors import require_extra
     from deskhand.routines.learning import lesson, recording
-    from deskhand.routines.learning.takes import Scenes
+    from deskhand.routines.learning.takes import Snapshots
     from deskhand.safety.secrets import Secrets
-    from deskhand.vision import networks
+    from deskhand.screen.reader import ScreenReader
+    from deskhand.settings import Settings
+    from deskhand.vision import onnx
 
-    require_extra("ocr", "Recording a routine", *networks.MODULES)
-    env, values, scenes = environment(), pairs(params, "--param"), Scenes()
+    onnx.require("Recording a routine")
+    env, values, snapshots = (
+        environment(),
+        pairs(params, "--param"),
+        Snapshots(ScreenReader(Settings.load({}).recogniser)),
+    )
     lesson.check_params(values)
     _require_writable(output)
     known = Secrets.load(secrets or (), env)
     takes = recording.with_secrets(asyncio.run(_watch(desktop, env)), known)
     tell("Reading the screens...", "dim")
-    typed = [each for each in recording.typed_values(takes, scenes) if not _is_settled(each.text, values)]
+    typed = [each for each in recording.typed_values(takes, snapshots) if not _is_settled(each.text, values)]
     chosen = Secrets(asyncio.run(_ask(typed, values)))
     learned = lesson.study(
         recording.with_secrets(takes, chosen),
         description,
         values,
         redact=lambda text: known.redact(chosen.redact(text)),
-        scenes=scenes,
+        snapshots=snapshots,
         insist=False,
     )
     save_lesson(learned, output, env)

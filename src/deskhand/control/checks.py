@@ -13,7 +13,6 @@ from time import monotonic
 from deskhand.control.controller import Controller
 from deskhand.core.events import Checked
 from deskhand.core.threads import call_either
-from deskhand.vision import ocr
 
 CHECK_SECONDS = 60
 TEXT_SECONDS = 2
@@ -28,7 +27,7 @@ async def check_text(controller: Controller, text: str) -> Checked:
         late = monotonic() > end
         if await controller.frame() is seen:
             await asyncio.sleep(0.1)
-        elif await asyncio.to_thread(ocr.find_text, seen := await controller.observe(), text):
+        elif await controller.find_text(text, seen := await controller.observe()):
             return Checked(passed=True, detail=f"The screen shows {text!r}.")
     return Checked(passed=False, detail=f"The screen does not show {text!r}.")
 

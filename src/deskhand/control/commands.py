@@ -14,7 +14,7 @@ from deskhand.core.actions import Action, Button, Chord, Seconds, Text
 from deskhand.core.errors import ActionError
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.outcomes import Step
-from deskhand.vision import encode, ocr
+from deskhand.vision import encode
 
 Data = dict[str, Any]
 
@@ -240,7 +240,7 @@ class FindText(Command):
     text: str = Field(pattern=r"\S", max_length=1000)
 
     async def run(self, controller: Controller, *, wary: bool = False) -> Data:
-        found = await asyncio.to_thread(ocr.find_text, await controller.frame(), self.text)
+        found = await controller.find_text(self.text)
         matches = [{"text": each.text, **each.rect.centre._asdict(), "region": each.rect._asdict()} for each in found]
         return {"found": bool(matches), "matches": matches}
 

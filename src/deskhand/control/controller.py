@@ -31,7 +31,11 @@ from deskhand.desktops.gestures import Hands
 from deskhand.runs.recorder import Recorder
 from deskhand.safety.policy import Guard, Policy, Verdict
 from deskhand.safety.secrets import PLACEHOLDER, Secrets
+from deskhand.screen import matching
+from deskhand.screen.reader import ScreenReader
+from deskhand.vision import onnx
 from deskhand.vision.marks import masked
+from deskhand.vision.ocr import Text
 from deskhand.vision.settle import CLOCK_SECONDS, PATIENCE, Watcher, compare
 
 
@@ -57,12 +61,14 @@ class Controller:
         rollback: Rollback | None = None,
         history: Iterable[Step] = (),
         holder: str | None = None,
+        screen: ScreenReader | None = None,
     ) -> None:
         """A run claims its desktop for as long as it lasts. With `holder`, it is claimed for each `act` instead."""
         self.desktop = desktop
         self.secrets = secrets or Secrets()
         self.recorder = recorder or Recorder()
         self.hands = Hands(desktop)
+        self.screen = screen or ScreenReader()
         self.pause = pause or Pause(Deadline(None))
         policy = policy or Policy()
         self._guard = Guard(policy)
@@ -105,6 +111,12 @@ class Controller:
         self._freshness = Freshness(frame, await self.desktop.active_window(), self._watcher.restless.known())
         await self.recorder.keep(frame)
         return frame
+
+    async def find_text(self, text: str, frame: Frame | None = None) -> list[Text]:
+        """Return each place that shows these words, on `frame` or on the screen this instant."""
+        seen = frame or await self.frame()
+        await asyncio.to_thread(self.screen.require_readable, text, "The text to find")
+        return await asyncio.to_thread(lambda: matching.find(self.screen.read(seen).texts, text))
 
     async def watch(self, seconds: float = CLOCK_SECONDS) -> None:
         """Keep still, to learn what moves by itself."""
@@ -208,8 +220,13 @@ class Controller:
         except ActionError as error:
             return self.refuse(proposed, "invalid", str(error))
         label = None
-        if read_label and isinstance(action, Click | MouseDown) and (points := self._points(action)):
-            label = await asyncio.to_thread(label_at, frame, points[0])
+        if (
+            read_label
+            and isinstance(action, Click | MouseDown)
+            and (points := self._points(action))
+            and onnx.available()
+        ):
+            label = await asyncio.to_thread(lambda: label_at(self.screen.read(frame), points[0]))
         verdict = await asyncio.to_thread(self._guard.judge, proposed, pointer=self.hands.position, label=label)
         if verdict.level in ("block", "excluded"):
             return self.refuse(proposed, "blocked" if verdict.level == "block" else "excluded", verdict.reason)

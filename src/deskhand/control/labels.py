@@ -1,23 +1,22 @@
 """Read what a click would land on, so that the policy can tell Delete from Details."""
 
-from deskhand.core.frame import Frame
-from deskhand.core.geometry import Point, Rect
-from deskhand.vision import ocr
+from deskhand.core.geometry import Point
+from deskhand.screen.parts import TOGGLES, WORDED, Line, words_of
+from deskhand.screen.snapshot import Snapshot
 
-_READ = (480, 72)
 _PADDING = (48, 16)
-"""A button reaches about this far beyond its text."""
+"""A button that the detector has missed reaches about this far beyond its text."""
 
 
-def label_at(frame: Frame, point: Point) -> str | None:
-    """None where there is no text, or no OCR."""
-    if not ocr.available():
-        return None
+def label_at(snapshot: Snapshot, point: Point) -> str | None:
+    """Return the name of the control at a point, or else the nearest words. None where there are none."""
+    if (control := snapshot.control_at(point, (*WORDED, *TOGGLES))) and control.caption:
+        return control.caption.text
 
-    def distance(text: ocr.Text) -> float:
-        across = max(text.rect.x - point.x, point.x - text.rect.right, 0)
-        down = max(text.rect.y - point.y, point.y - text.rect.bottom, 0)
+    def distance(line: Line) -> float:
+        across = max(line.rect.x - point.x, point.x - line.rect.right, 0)
+        down = max(line.rect.y - point.y, point.y - line.rect.bottom, 0)
         return max(across / _PADDING[0], down / _PADDING[1])
 
-    nearest = min(ocr.read(frame, Rect.around(point, *_READ).intersect(frame.size.rect)), key=distance, default=None)
-    return nearest.text if nearest and distance(nearest) <= 1 else None
+    text = words_of(sorted((line for line in snapshot.lines if distance(line) <= 1), key=distance)[:1])
+    return text.text if text else None

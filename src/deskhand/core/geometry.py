@@ -1,5 +1,6 @@
 """Points and rectangles in pixels, with the origin at the top left."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -57,7 +58,8 @@ class Rect(NamedTuple):
 
     @property
     def centre(self) -> Point:
-        return Point(self.x + self.width // 2, self.y + self.height // 2)
+        x, y, width, height = self
+        return Point(x + width // 2, y + height // 2)
 
     @property
     def area(self) -> int:
@@ -69,12 +71,22 @@ class Rect(NamedTuple):
         return slice(max(0, self.y), max(0, self.bottom)), slice(max(0, self.x), max(0, self.right))
 
     def contains(self, point: Point) -> bool:
-        return self.x <= point.x < self.right and self.y <= point.y < self.bottom
+        return 0 <= point.x - self.x < self.width and 0 <= point.y - self.y < self.height
+
+    def holds(self, other: "Rect") -> bool:
+        return self.intersect(other) == other
+
+    def is_level_with(self, other: "Rect") -> bool:
+        """Return whether the two are in one row, as words on a line are."""
+        return abs(self.centre.y - other.centre.y) <= 0.6 * max(self.height, other.height)
 
     def intersect(self, other: "Rect") -> "Rect":
         """The shared part; its area is 0 when there is none."""
-        left, top = max(self.x, other.x), max(self.y, other.y)
-        return Rect.between(left, top, min(self.right, other.right), min(self.bottom, other.bottom))
+        # Spelled out, since reading a screen calls this tens of thousands of times.
+        (x, y, width, height), (other_x, other_y, other_width, other_height) = self, other
+        left, top = max(x, other_x), max(y, other_y)
+        right, bottom = min(x + width, other_x + other_width), min(y + height, other_y + other_height)
+        return Rect(left, top, max(0, right - left), max(0, bottom - top))
 
     def union(self, other: "Rect") -> "Rect":
         left, top = min(self.x, other.x), min(self.y, other.y)
@@ -90,3 +102,21 @@ def rescale(point: Point, source: Size, target: Size) -> Point:
         (2 * point.x + 1) * target.width // (2 * source.width),
         (2 * point.y + 1) * target.height // (2 * source.height),
     )
+
+
+def bounds(rects: Sequence[Rect]) -> Rect:
+    whole = rects[0]
+    for rect in rects[1:]:
+        whole = whole.union(rect)
+    return whole
+
+
+def merge_overlapping(rects: Iterable[Rect]) -> list[Rect]:
+    merged: list[Rect] = []
+    for rect in rects:
+        while touching := [other for other in merged if other.intersect(rect).area]:
+            for other in touching:
+                merged.remove(other)
+                rect = rect.union(other)
+        merged.append(rect)
+    return merged

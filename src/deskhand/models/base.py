@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from deskhand.core.errors import DeskhandError
@@ -24,6 +25,7 @@ class ModelSettings:
     api_key: str | None = field(default=None, repr=False)
     coordinates: Literal["pixels", "grid"] | None = None
     detect: bool = False
+    recogniser: Path | None = None
     excluded_actions: Sequence[str] = ()
     """Names that the model should not be offered. The Controller refuses them whatever the model does."""
     seed: int | None = None

@@ -26,7 +26,7 @@ class ServedModel(Model):
         self.provider, self.name = endpoint.provider.name, endpoint.model or UNNAMED
         self.priced = prices.is_priced(endpoint)
         self._endpoint, self._settings = endpoint, settings
-        self._lister = Lister() if settings.detect else None
+        self._lister = Lister(settings) if settings.detect else None
         self._dialect: Model | None = None
         self._framing: Framing | None = None  # none for a model that cannot see
         self._client: ChatClient | None = None

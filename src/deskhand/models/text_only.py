@@ -7,7 +7,7 @@ from deskhand.models.base import ModelSettings, Observation
 from deskhand.models.chat import ChatClient
 from deskhand.models.labels.chat import Message
 from deskhand.models.labels.model import LabelModel, is_small
-from deskhand.models.listing import yolo_file
+from deskhand.models.listing import reader_for
 from deskhand.models.wire import Json
 
 
@@ -21,7 +21,7 @@ class TextOnlyModel(LabelModel):
             provider=endpoint.provider.name,
             name=endpoint.model,
             excluded_actions=settings.excluded_actions,
-            yolo=yolo_file() if settings.detect else None,
+            screen=reader_for(settings),
             guided=is_small(known_as),
         )
         self._chat_client = client

@@ -11,10 +11,9 @@ from deskhand.control.controller import Controller
 from deskhand.core.actions import Action
 from deskhand.core.frame import Frame
 from deskhand.routines import locate, waiting
-from deskhand.routines.locate import Found, Miss
-from deskhand.routines.sight import Sight
 from deskhand.routines.steps import Step, Target
 from deskhand.routines.template import Values
+from deskhand.screen.queries import NO_MATCH, Found, Miss
 
 MOST_SCROLLS = 200
 _SCROLL_SECONDS = 2.0
@@ -27,7 +26,6 @@ Look = Callable[[Frame], Found]
 @dataclass(frozen=True)
 class Finder:
     controller: Controller
-    sight: Sight
     values: Values
     strict: bool
     patience: float
@@ -40,7 +38,7 @@ class Finder:
             return None, await self.controller.frame()
         await waiting.uncover(self.controller)
         target = target.filled(self.values)
-        look = functools.partial(locate.locate, target, sight=self.sight, strict=self.strict)
+        look = functools.partial(locate.locate, target, screen=self.controller.screen, strict=self.strict)
         for attempt in range(_MOST_TRIES):
             found, frame = await self._search(look, target, scroll)
             if not await waiting.has_moved(self.controller, frame, [found.rect, *found.evidence], wary=attempt < 2):
@@ -58,11 +56,11 @@ class Finder:
                 return seen
             return await waiting.until(self.controller, look, self.patience)
         except Miss as miss:
-            if str(miss) != locate.NO_MATCH:
+            if str(miss) != NO_MATCH:
                 raise
             frame = await self.controller.frame()
-            scene = await asyncio.to_thread(self.sight.scene, frame) if target.needs_ocr else None
-            tried = f"{', after scrolling both ways' if scroll else ''}{locate.what_was_tried(target, scene)}"
+            snapshot = await asyncio.to_thread(self.controller.screen.read, frame) if target.needs_ocr else None
+            tried = f"{', after scrolling both ways' if scroll else ''}{locate.what_was_tried(target, snapshot)}"
             raise Miss(f"{miss} in {self.patience:g} s{tried}", absent=True) from None
 
     async def _scroll_to(self, look: Look, scroll: Step) -> tuple[Found, Frame] | None:

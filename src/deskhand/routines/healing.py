@@ -15,17 +15,17 @@ import yaml
 from deskhand.control.controller import Controller
 from deskhand.core.errors import UsageError
 from deskhand.core.outcomes import Halt
-from deskhand.routines import template, words
+from deskhand.routines import template
 from deskhand.routines.learning import editing, takes
 from deskhand.routines.learning.lesson import draft_all
 from deskhand.routines.learning.wording import Wording
 from deskhand.routines.learning.writing import Writer
-from deskhand.routines.locate import Miss
 from deskhand.routines.routine import Routine
-from deskhand.routines.sight import Sight
 from deskhand.routines.steps import Step
 from deskhand.runs.journal import read_journal, write_private
 from deskhand.runs.recorder import RunRecorder
+from deskhand.screen import matching
+from deskhand.screen.queries import Miss
 
 DIFF = "repair.diff"
 
@@ -40,12 +40,11 @@ class Healer:
         values: template.Values,
         controller: Controller,
         recorder: RunRecorder,
-        sight: Sight,
         repair: Repair,
     ) -> None:
         self.diff: Path | None = None
         self._routine, self._values, self._repair = routine, values, repair
-        self._controller, self._recorder, self._sight = controller, recorder, sight
+        self._controller, self._recorder = controller, recorder
         self._repairs: dict[int, list[Step]] = {}
 
     async def heal(self, number: int, miss: Miss) -> bool:
@@ -91,12 +90,14 @@ class Healer:
 
     async def _missing_identity(self, step: Step) -> str | None:
         """A renamed button can be found again. A record that is absent cannot."""
-        scene = await asyncio.to_thread(self._sight.scene, await self._controller.frame())
+        snapshot = await asyncio.to_thread(self._controller.screen.read, await self._controller.frame())
         for target in filter(None, (step.target, step.to)):
             for written in target.naming:
                 marks = [self._values[name] for name in template.names(written)]
                 marks += re.findall(r"\d{2,}", re.sub(r"\{\{.*?\}\}", "", written))
-                if absent := [mark for mark in marks if not words.phrases(scene.texts, words.literal(mark))]:
+                if absent := [
+                    mark for mark in marks if not matching.phrases(snapshot.texts, matching.literal(mark)).sure
+                ]:
                     return absent[0]
         return None
 
@@ -105,7 +106,9 @@ class Healer:
         wording = Wording("", values, self._controller.secrets.redact)
         try:
             steps = [
-                step for step in editing.edit(draft_all(done, wording, takes.Scenes())) if step.command != "expect"
+                step
+                for step in editing.edit(draft_all(done, wording, takes.Snapshots(self._controller.screen)))
+                if step.command != "expect"
             ]
         except UsageError:
             return []

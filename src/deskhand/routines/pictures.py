@@ -6,7 +6,6 @@ target's words or a parameter takes another value, and can never lead to the thi
 """
 
 import io
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -17,7 +16,7 @@ from pydantic import BaseModel, Field
 
 from deskhand.core.errors import UsageError
 from deskhand.core.frame import Frame, Pixels
-from deskhand.core.geometry import Point, Rect
+from deskhand.core.geometry import Point, Rect, bounds
 
 MAX_BYTES = 4 * 2**20
 MAX_PIXELS = 4096 * 2160
@@ -96,10 +95,3 @@ class Picture:
 
 def moved(rect: Rect, by: Point) -> Rect:
     return rect._replace(x=rect.x + by.x, y=rect.y + by.y)
-
-
-def bounds(rects: Sequence[Rect]) -> Rect:
-    whole = rects[0]
-    for rect in rects[1:]:
-        whole = whole.union(rect)
-    return whole

@@ -15,18 +15,18 @@ from deskhand.core.actions import Action
 from deskhand.core.errors import ActionError, DesktopError
 from deskhand.core.frame import Frame
 from deskhand.core.outcomes import Halt, Proposed, Status
-from deskhand.routines import fields, locate, marks, results, template, waiting
+from deskhand.routines import locate, marks, results, template, waiting
 from deskhand.routines.finding import Finder
 from deskhand.routines.healing import Healer
-from deskhand.routines.locate import Found, Miss
-from deskhand.routines.outlines import TOGGLES, is_ticked
 from deskhand.routines.results import Deed
 from deskhand.routines.routine import Routine
-from deskhand.routines.sight import Sight
 from deskhand.routines.steps import Expect, Step, Target
 from deskhand.runs.journal import read_journal
 from deskhand.runs.recorder import RunRecorder
-from deskhand.vision import encode, ocr
+from deskhand.screen import values as screen_values
+from deskhand.screen.parts import FIELDS
+from deskhand.screen.queries import Found, Miss
+from deskhand.vision import encode, onnx
 
 STALE_SECONDS = 2.0
 """When what a step expects was on the screen already, how long the application has to say something else."""
@@ -47,7 +47,6 @@ class Player:
         values: template.Values,
         controller: Controller,
         recorder: RunRecorder,
-        sight: Sight,
         *,
         strict: bool = False,
         step_limit: int | None = None,
@@ -57,7 +56,7 @@ class Player:
         self.read: dict[str, str] = {}
         self.healer: Healer | None = None
         self.values = dict(values)
-        self._routine, self._controller, self._recorder, self._sight = routine, controller, recorder, sight
+        self._routine, self._controller, self._recorder = routine, controller, recorder
         self._strict, self._step_limit, self._save = strict, step_limit, save
         self._number, self._step, self._sent = 0, routine.steps[0], False
 
@@ -91,7 +90,7 @@ class Player:
     async def _play(self, step: Step) -> None:
         prepare = functools.partial(self._act, role="to prepare")
         patience = OPTIONAL_SECONDS if step.optional and step.timeout is None else self._patience
-        finder = Finder(self._controller, self._sight, self.values, self._strict, patience, prepare)
+        finder = Finder(self._controller, self.values, self._strict, patience, prepare)
         if step.command == "read" and step.target:
             if step.scroll:
                 await finder.find(Target(text=f"{step.target.label} *", nth=1), step.scroll)
@@ -117,20 +116,30 @@ class Player:
             await self._verify(step.expect, None)
             return
         expect, deed = self._expectation(step, found), self._deed(step, frame, found)
-        if expect and found and found.kind in TOGGLES and is_ticked(frame, found.rect) == expect.checked:
+        if expect and found and expect.checked is not None and await self._is_ticked(found) == expect.checked:
             self._recorder.note(f"{self._title} is not needed: the box is that way already.")
             return
         try:
-            await self._do(step, found, to, frame)
+            await self._do(step, found, to)
         except DesktopError as error:
             if not self._sent or not await self._went_through(expect, deed):
                 raise self._unknown(str(error)) if self._sent else error from None
         await self._verify(expect, deed)
 
-    async def _do(self, step: Step, found: Found | None, to: Found | None, frame: Frame) -> None:
+    async def _is_ticked(self, found: Found) -> bool:
+        """A click on a box whose state is not known could as well clear it as tick it."""
+
+        def look(frame: Frame) -> bool:
+            if (ticked := results.is_ticked(self._controller.screen.read(frame), found)) is None:
+                raise Miss("cannot make out whether a box there is ticked")
+            return ticked
+
+        return (await waiting.until(self._controller, look, self._patience))[0]
+
+    async def _do(self, step: Step, found: Found | None, to: Found | None) -> None:
         method = step.method(self.values, found.point if found else None, to.point if to else None)
         if isinstance(method, commands.Type):
-            await self._type(method, found, frame)
+            await self._type(method, found)
         elif isinstance(method, commands.Input):
             await self._act(method.action(), settle=method.settle)
         elif isinstance(method, commands.Clipboard) and method.text is not None:
@@ -148,15 +157,13 @@ class Player:
                 places = ", ".join(f"({each['x']}, {each['y']})" for each in data["matches"])
                 self._recorder.note(f"{self._title}: {places or 'not found'}")
 
-    async def _type(self, method: commands.Type, found: Found | None, frame: Frame) -> None:
+    async def _type(self, method: commands.Type, found: Found | None) -> None:
         pieces = template.fill_for_typing(self._step.params["text"], self.values)
         if found:
             # Three clicks select a field's text in every toolkit, where Ctrl+A does not.
-            replacing = found.kind == "field" and (
-                fields.has_content(frame, found.rect) or fields.has_selection(frame, found.rect)
-            )
+            replacing = found.kind in FIELDS
             click = actions.Click(x=found.point.x, y=found.point.y, clicks=3 if replacing else 1)
-            await self._act(click, "to prepare", settle=found.kind != "field")
+            await self._act(click, "to prepare", settle=not replacing)
             if replacing and not method.text:
                 await self._act(actions.Press(keys="backspace"))
                 return
@@ -181,7 +188,7 @@ class Player:
     def _expectation(self, step: Step, found: Found | None) -> Expect | None:
         """Text typed into a field is looked for there, unless the step says otherwise or ends by leaving the field."""
         expect = step.expect or Expect()
-        if step.command == "type" and expect.typed is None and found and found.kind == "field" and ocr.available():
+        if step.command == "type" and expect.typed is None and found and found.kind in FIELDS and onnx.available():
             text = template.fill(step.params["text"], self.values)
             expect = replace(expect, typed="\n" not in text and "\t" not in text)
         return expect if replace(expect, typed=expect.typed or None) != Expect() else None
@@ -194,7 +201,7 @@ class Player:
     async def _verify(self, expect: Expect | None, deed: Deed | None) -> None:
         if not expect:
             return
-        look = functools.partial(results.judge, expect.filled(self.values), sight=self._sight, deed=deed)
+        look = functools.partial(results.judge, expect.filled(self.values), screen=self._controller.screen, deed=deed)
         news, frame = await waiting.until(self._controller, look, self._patience)
         if not news and await waiting.stirs(self._controller, frame, min(STALE_SECONDS, self._patience)):
             await waiting.until(self._controller, look, self._patience)
@@ -203,7 +210,7 @@ class Player:
         await waiting.uncover(self._controller)
 
         def look(frame: Frame) -> str:
-            return results.read_value(target, self._sight.scene(frame))
+            return screen_values.read(target, self._controller.screen.read(frame))
 
         self._keep(step.into, (await waiting.until(self._controller, look, self._patience))[0])
 
@@ -236,7 +243,9 @@ class Player:
         found = None
         if aimed := _aimed(self._step):
             with contextlib.suppress(Miss):
-                found = await asyncio.to_thread(locate.locate, aimed.filled(self.values), before, self._sight)
+                found = await asyncio.to_thread(
+                    locate.locate, aimed.filled(self.values), before, self._controller.screen
+                )
         expect, deed = self._expectation(self._step, found), self._deed(self._step, before, found)
         if so_far.role or so_far.step.outcome == "unknown":
             if so_far.role or not await self._went_through(expect, deed):
@@ -254,7 +263,7 @@ class Player:
         if not expect or (expect.typed and not (deed.typed and deed.found)):
             return False
         particular = replace(expect.filled(self.values), change=False)
-        look = functools.partial(results.judge, particular, sight=self._sight, deed=deed)
+        look = functools.partial(results.judge, particular, screen=self._controller.screen, deed=deed)
         with contextlib.suppress(Miss):
             await asyncio.to_thread(look, deed.before)
             return False

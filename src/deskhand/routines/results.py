@@ -1,4 +1,4 @@
-"""Whether a step led to what it should, and the values that a routine reads. Everything here blocks."""
+"""Whether a step led to what it should. Everything here blocks."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,14 +6,21 @@ from dataclasses import dataclass
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
-from deskhand.routines import fields, locate, words
-from deskhand.routines.locate import Found, Miss
-from deskhand.routines.outlines import TOGGLES, is_ticked, toggle_beside
-from deskhand.routines.sight import Scene, Sight
-from deskhand.routines.steps import Expect, Target
-from deskhand.vision import match, ocr
+from deskhand.routines.steps import Expect
+from deskhand.screen import matching, queries, values
+from deskhand.screen.parts import FIELDS, TOGGLES, Control, in_reading_order
+from deskhand.screen.queries import Found, Miss
+from deskhand.screen.reader import ScreenReader
+from deskhand.screen.snapshot import Snapshot
+from deskhand.vision import match, onnx
+from deskhand.vision.alphabet import READABLE
 from deskhand.vision.changes import changes, only_recoloured
-from deskhand.vision.ocr import Text
+
+_TROUBLE = re.compile(
+    r"\b(errors?|fail(ed|ure)|cannot|can't|could ?n[o']t|unable|invalid|incorrect|denied|rejected|refused|expired"
+    r"|not (found|saved|sent|allowed)|no such|required|already exists|try again|went wrong)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -37,24 +44,24 @@ def effects(before: Frame, after: Frame, pointers: Iterable[Point] = ()) -> list
     return [each.rect for each in found if each.rect not in hovers]
 
 
-def judge(expect: Expect, frame: Frame, sight: Sight, deed: Deed | None) -> bool:
+def judge(expect: Expect, frame: Frame, screen: ScreenReader, deed: Deed | None) -> bool:
     """Raises `Miss` unless all of it holds. Returns whether it is news, and not just what was true already."""
     changed = effects(deed.before, frame, [deed.found.point] if deed.found else []) if deed else []
-    proof = _shown(expect, frame, sight)
+    proof = _shown(expect, frame, screen)
     if deed:
         if expect.change and not changes_at_all(deed.before, frame):
             raise Miss("expected the screen to change, and it did not")
         if expect.checked is not None and deed.found:
-            _require_tick(expect.checked, frame, deed.found)
+            _require_tick(expect.checked, screen.read(frame), deed.found)
         if expect.typed:
-            _require_echo(deed, frame, sight, changed)
+            _require_echo(deed, screen.read(frame), changed)
     news = not deed or not proof or any(rect.intersect(place).area for rect in changed for place in proof)
     if not news and any("#" in line for line in expect.line):
         raise Miss("expected a new number, and the screen still shows the old one")
-    if deed and changed and (expect.line or expect.gone or expect.change or not news) and ocr.available():
-        _refuse_trouble(expect, frame, sight, deed, changed)
-    if deed and deed.last and changed and (expect.gone or expect.change) and ocr.available():
-        _refuse_message_box(expect, frame, sight, deed)
+    if deed and changed and (expect.line or expect.gone or expect.change or not news) and onnx.available():
+        _refuse_trouble(expect, frame, screen, deed, changed)
+    if deed and deed.last and changed and (expect.gone or expect.change) and onnx.available():
+        _refuse_message_box(expect, frame, screen, deed)
     return news
 
 
@@ -62,111 +69,91 @@ def changes_at_all(before: Frame, after: Frame) -> bool:
     return any(not each.is_caret for each in changes(before, after))
 
 
-def read_value(target: Target, scene: Scene) -> str:
-    """What is in the field of that label, or after the label, or else under it."""
-    found: dict[Rect, str] = {}
-    for text in scene.texts:
-        if words.closeness(text.text, target.label):
-            box = scene.input_for(text)
-            if box and box.kind != "area":
-                found[box.rect] = fields.value(scene.frame, box.rect) if box.kind == "field" else box.value
-            elif value := _next_to(text, scene):
-                found[value.rect] = value.text
-    if not found:
-        found = dict(filter(None, (_after_label(text, target.label) for text in scene.texts)))
-    if wanted := target.row or target.near:
-        marks = locate.named(scene.texts, wanted)
-        found = {r: v for r, v in found.items() if any(words.same_row(mark, Text("", r, 1)) for mark in marks)}
-    distinct = [rect for n, rect in enumerate(found) if not any(rect.intersect(o).area for o in list(found)[:n])]
-    return found[locate.only(target, [Found(rect.centre, rect) for rect in distinct]).rect]
+def trouble(text: str) -> str | None:
+    found = _TROUBLE.search(text.replace("’", "'"))
+    return found[0] if found else None
 
 
-def _shown(expect: Expect, frame: Frame, sight: Sight) -> list[Rect]:
+def is_acknowledgement(text: str) -> bool:
+    """Return whether this is what the button of a message box says, whatever the message."""
+    return matching.skeleton(text) in ("ok", "retry")
+
+
+def is_ticked(snapshot: Snapshot, found: Found) -> bool | None:
+    """Return the state of the box that was found at this place, or None if it cannot be told."""
+    box = snapshot.control_at(found.rect.centre, (*TOGGLES, "menuitem"))
+    box = box or next((each for each in snapshot.controls if each.kind in TOGGLES and _names(each, found.point)), None)
+    return box.checked if box and not box.unsure else None
+
+
+def _names(toggle: Control, point: Point) -> bool:
+    return bool(toggle.caption and toggle.caption.rect.contains(point))
+
+
+def _shown(expect: Expect, frame: Frame, screen: ScreenReader) -> list[Rect]:
     """Where the things are that must be seen."""
     proof: list[Rect] = []
     if expect.image and not (proof := match.find(frame, expect.image.pixels)):
         raise Miss(f"expected the image {expect.image.name}, which is not on the screen")
     if not expect.words:
         return proof
-    scene = sight.scene(frame)
-    for wanted, search in [*((w, words.phrases) for w in expect.text), *((w, words.lines) for w in expect.line)]:
-        if not (found := search(scene.texts, wanted) or search(scene.second_look(scene.texts, wanted), wanted)):
-            raise Miss(f'expected "{wanted}", which is not on the screen{locate.instead(scene, wanted)}')
-        proof += [text.rect for text in found]
+    snapshot = screen.read(frame)
+    for wanted, search in [*((w, matching.phrases) for w in expect.text), *((w, matching.lines) for w in expect.line)]:
+        if (seen := search(snapshot.texts, wanted)).doubtful and not seen.sure:
+            raise Miss(f'expected "{wanted}", and cannot tell whether it is there: {seen.doubt}')
+        if not seen.sure:
+            raise Miss(f'expected "{wanted}", which is not on the screen{queries.instead(snapshot, wanted)}')
+        proof += [text.rect for text in seen.sure]
     for wanted in expect.gone:
-        if found := words.phrases(scene.texts, wanted):
-            raise Miss(f'expected "{wanted}" to go, and it is still at {found[0].rect.centre}')
-    firsts = [text for wanted in expect.order for text in locate.named(scene.texts, wanted)[:1]]
-    if len(firsts) < len(expect.order) or firsts != ocr.sorted_for_reading(firsts):
+        if (seen := matching.phrases([*snapshot.texts, *snapshot.dimmed_texts], wanted)).sure:
+            raise Miss(f'expected "{wanted}" to go, and it is still at {seen.sure[0].rect.centre}')
+        if seen.doubtful:
+            raise Miss(f'expected "{wanted}" to go, and cannot tell whether it has: {seen.doubt}')
+    firsts = [text for wanted in expect.order for text in matching.named(snapshot.texts, wanted).sure[:1]]
+    if len(firsts) < len(expect.order) or firsts != in_reading_order(firsts):
         raise Miss(f"expected {', '.join(map(repr, expect.order))} in that order")
     return proof
 
 
-def _require_tick(wanted: bool, frame: Frame, found: Found) -> None:
-    box = found if found.kind in TOGGLES or found.by == "image" else toggle_beside(frame, Text("", found.rect, 1))
-    if not box:
-        raise Miss("cannot make out a box beside those words")
-    if is_ticked(frame, box.rect) != wanted:
+def _require_tick(wanted: bool, snapshot: Snapshot, found: Found) -> None:
+    if (ticked := is_ticked(snapshot, found)) is None:
+        raise Miss("cannot make out whether a box there is ticked")
+    if ticked != wanted:
         raise Miss(f"expected the box to be {'ticked' if wanted else 'empty'}, and it is not")
 
 
-def _require_echo(deed: Deed, frame: Frame, sight: Sight, changed: Sequence[Rect]) -> None:
-    box = deed.found.rect if deed.found and deed.found.kind in ("field", "list") else None
-    typed = deed.typed.strip().rpartition("\n")[2] if deed.typed and fields.is_readable(deed.typed) else None
+def _require_echo(deed: Deed, snapshot: Snapshot, changed: Sequence[Rect]) -> None:
+    inputs = (*FIELDS, "list")
+    box = snapshot.control_at(deed.found.rect.centre, inputs) if deed.found and deed.found.kind in inputs else None
+    typed = deed.typed.strip().rpartition("\n")[2] if deed.typed and set(deed.typed.strip()) <= READABLE else None
     if deed.typed is not None and not deed.typed.strip():
         return
     if box:
-        arrived = fields.shows(frame, box, typed) if typed else fields.has_content(frame, box)
+        arrived = values.holds(box, typed) if typed else not box.is_empty
     elif typed and changed:
-        new = [text for text in sight.scene(frame).texts if any(rect.intersect(text.rect).area for rect in changed)]
-        read = " ".join(text.text for text in new)
-        arrived = fields.is_within(typed[-40:], read) and not fields.is_other_number(read, typed)
+        arrived = values.is_echoed([t for t in snapshot.texts if any(r.intersect(t.rect).area for r in changed)], typed)
     else:
         arrived = bool(changed)
     if not arrived:
         raise Miss("does not see the text arrive", "If the field rewrites it, add `expect: {typed: false}`.")
 
 
-def _refuse_trouble(expect: Expect, frame: Frame, sight: Sight, deed: Deed, changed: Sequence[Rect]) -> None:
+def _refuse_trouble(expect: Expect, frame: Frame, screen: ScreenReader, deed: Deed, changed: Sequence[Rect]) -> None:
     """A dialog that closes proves little if it gives way to an error."""
     foreseen = " ".join([*expect.words, *deed.values, deed.typed or ""]).lower()
-    for text in sight.scene(frame).texts:
-        word = words.trouble(text.text)
+    for text in screen.read(frame).texts:
+        word = trouble(text.text)
         new = word and word.lower() not in foreseen and any(rect.intersect(text.rect).area for rect in changed)
-        if new and not words.lines(sight.scene(deed.before).texts, words.literal(text.text)):
+        if new and not matching.lines(screen.read(deed.before).texts, matching.literal(text.text)).sure:
             raise Miss(f'brought up "{text.text}"')
 
 
-def _refuse_message_box(expect: Expect, frame: Frame, sight: Sight, deed: Deed) -> None:
+def _refuse_message_box(expect: Expect, frame: Frame, screen: ScreenReader, deed: Deed) -> None:
     """A refusal need not use a word of trouble, and it too changes the screen and covers what should go."""
-    if expect.text or expect.image or any(map(words.is_acknowledgement, expect.line)):
+    if expect.text or expect.image or any(map(is_acknowledgement, expect.line)):
         return
-    buttons = [text for text in sight.scene(frame).texts if words.is_acknowledgement(text.text)]
-    buttons = [text for text in buttons if sight.scene(frame).kind(text) == "button"]
-    if buttons and not any(words.is_acknowledgement(text.text) for text in sight.scene(deed.before).texts):
+    buttons = [text for text in screen.read(frame).texts if is_acknowledgement(text.text)]
+    buttons = [text for text in buttons if text.kind == "button"]
+    if buttons and not any(is_acknowledgement(text.text) for text in screen.read(deed.before).texts):
         advice = "If it belongs there, expect its `text`."
         raise Miss(f'brought up a dialog, with "{buttons[0].text}" at {buttons[0].rect.centre}', advice)
-
-
-def _next_to(label: Text, scene: Scene) -> Text | None:
-    own = label.rect
-    others = [text for text in scene.texts if not text.rect.intersect(own).area and scene.kind(text) != "button"]
-    after = [t for t in others if words.same_row(t, label) and 0 <= t.rect.x - own.right < 30 * own.height]
-    under = [t for t in others if 0 <= t.rect.y - own.bottom < 1.5 * own.height and abs(t.rect.x - own.x) < own.height]
-    value = min(after, key=lambda text: text.rect.x, default=None)
-    if not value:  # OCR passes over a lone digit
-        strip = Rect(own.right + own.height // 2, own.y - 3, 30 * own.height, own.height + 6)
-        for mark in fields.glyphs(scene.frame, strip)[:1]:
-            value = next(iter(ocr.read_line(scene.frame, mark.grow(own.height // 2))), None)
-    if not value and not label.text.endswith(":"):
-        # Under a caption with no value may be just the next caption, which has a value of its own beside it.
-        value = next((t for t in under if not any(o is not t and words.same_row(o, t) for o in others)), None)
-    return None if value and value.text.endswith(":") else value
-
-
-def _after_label(text: Text, label: str) -> tuple[Rect, str] | None:
-    """For "Total: 42", or "Total 42", read as one piece."""
-    for cut in re.finditer(r"\s*[:=]\s*|\s+(?=\W?\d)", text.text):
-        if words.closeness(text.text[: cut.start()], label) and (value := text.text[cut.end() :]):
-            return text.rect, value
-    return None

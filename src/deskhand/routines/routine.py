@@ -13,6 +13,7 @@ from deskhand.routines import pictures, template
 from deskhand.routines.pictures import Picture
 from deskhand.routines.reader import StepReader, entries, seconds
 from deskhand.routines.steps import Step
+from deskhand.screen.reader import ScreenReader
 
 VERSION = 1
 MAX_STEPS = 10_000
@@ -61,6 +62,13 @@ class Routine:
             except ActionError as error:
                 raise DocumentError(self.name, step.line, f"In step {number} ({step.command}): {error}") from None
         return bound
+
+    def require_readable(self, values: Mapping[str, str], screen: ScreenReader) -> None:
+        """Raise `UsageError` if a step looks for words in a script that cannot be read. Typing them is no fault."""
+        known = {name: "" for step in self.steps for name in template.names(" ".join(step.sought))} | dict(values)
+        for number, step in enumerate(self.steps, 1):
+            sought = " ".join(template.fill(each, known) for each in step.sought)
+            screen.require_readable(sought, f"What step {number} of {self.name} looks for")
 
     def pack(self) -> dict[str, Any]:
         """With its images, as data for JSON."""

@@ -14,32 +14,27 @@ from deskhand.core.text import printable
 from deskhand.routines import template
 from deskhand.routines.pictures import Picture
 from deskhand.routines.template import Values
-from deskhand.routines.words import literal
+from deskhand.screen import parts
+from deskhand.screen.matching import literal
+from deskhand.screen.queries import Query
 
-KINDS = ("button", "field", "list", "checkbox", "radio", "link", "text", "area")
+KINDS = (*parts.KINDS, "text")
 _STAND_INS = {"button": "left", "axis": "vertical", "key": "ctrl", "keys": "ctrl", "hold": "ctrl"}
 
 
 @dataclass(frozen=True)
-class Target:
-    """A description of one thing on the screen. docs/routine-format.md says what each field means."""
+class Target(Query):
+    """A query, and what a routine can add to it. docs/routine-format.md says what each field means."""
 
-    text: str = ""
-    label: str = ""
-    kind: str = ""
-    row: str = ""
-    near: str = ""
     neighbours: tuple[str, ...] = ()
-    nth: int = 0
-    of: int = 0
     image: Picture | None = None
     at: Rect | None = None
     offset: Point | None = None
 
     @property
-    def naming(self) -> tuple[str, str, str, str]:
-        """The words that say which thing it is."""
-        return self.text, self.label, self.row, self.near
+    def is_whole(self) -> bool:
+        """A learned target has a `*` wherever more words followed. Without one, "1041 (copy)" is another thing."""
+        return bool(self.image and self.image.legend)
 
     @property
     def needs_ocr(self) -> bool:
@@ -112,6 +107,12 @@ class Step:
     def needs_ocr(self) -> bool:
         expects = self.expect and (self.expect.words or self.expect.typed or self.expect.checked is not None)
         return bool(expects) or self.command == "find_text" or any(target.needs_ocr for target in self.targets)
+
+    @property
+    def sought(self) -> list[str]:
+        """The words that it looks for on the screen."""
+        words = [each for target in self.targets for each in (*target.naming, *target.neighbours)]
+        return [*words, *(self.expect.words if self.expect else ())]
 
     def texts(self) -> Iterator[str]:
         """Everything that may hold a `{{name}}`."""

@@ -12,8 +12,8 @@ from deskhand.core.actions import Move
 from deskhand.core.errors import ActionError
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
-from deskhand.routines.locate import Miss
 from deskhand.routines.results import changes_at_all, effects
+from deskhand.screen.queries import Miss
 
 T = TypeVar("T")
 

@@ -5,15 +5,21 @@ of Pillow's default, and for screens the file is about as small.
 """
 
 import struct
+import warnings
+from pathlib import Path
 from typing import cast
 
 import cv2
 import numpy as np
 from isal import isal_zlib
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from deskhand.core.errors import UsageError
 from deskhand.core.frame import Frame, Pixels
 from deskhand.core.geometry import Size
+
+MOST_PIXELS = 7680 * 4320
+_FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "TIFF", "PPM")
 
 
 def png(frame: Frame) -> bytes:
@@ -40,6 +46,24 @@ def decode(data: bytes) -> Frame:
     if bgr is None:
         raise UsageError("This is not a PNG or JPEG image.")
     return Frame(cast(Pixels, cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)))
+
+
+def load(path: Path) -> Frame:
+    """Read a screenshot that a person has saved. What is transparent in it becomes white."""
+    too_large = UsageError(f"{path} is past the limit of {MOST_PIXELS:,} pixels, the area of a 7680x4320 screen.")
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
+            if image.width * image.height > MOST_PIXELS:
+                raise too_large
+            upright = ImageOps.exif_transpose(image.point(lambda shade: shade / 256) if image.mode == "I;16" else image)
+            whole = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright.convert("RGBA"))
+            return Frame(np.asarray(whole.convert("RGB")))
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except UnidentifiedImageError:
+        raise UsageError(f"{path} is not an image in one of these formats: {', '.join(_FORMATS)}.") from None
+    except (OSError, ValueError, SyntaxError) as error:
+        raise UsageError(f"Cannot read the image {path}: {getattr(error, 'strerror', None) or error}.") from None
 
 
 def resize(frame: Frame, size: Size) -> Frame:

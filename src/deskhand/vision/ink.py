@@ -1,104 +1,95 @@
-"""Tell the letters of a line from the borders, rules and carets around them, which OCR would read as more letters."""
+"""Lift the letters of one line off the screen, as the recogniser takes them. Training goes by this file too."""
 
 from itertools import pairwise
-from typing import Any
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from deskhand.core.frame import Frame, Pixels
+from deskhand.core.frame import Pixels
 from deskhand.core.geometry import Rect
 
-_INK = 48
-"""How far from the background's brightness a pixel of a letter is."""
+HEIGHT = 24
+"""Of the recogniser's input."""
+STEP = 2
+"""Pixels of that input for each of its answers."""
+MARGIN = 6
+"""Blank pixels before and after the letters."""
+
+_TALLEST, _MOST_ZOOM = 20, 2.2
+_WIDEST = 8192
 
 
-def between_edges(frame: Frame, line: Rect) -> list[Rect]:
-    """A menu or a dialog that lies over other words makes one line with them. Its edge is far taller than a letter."""
-    line = line.intersect(frame.size.rect)
-    if not line.area:
-        return []
-    around = Rect(line.x, line.y - 2 * line.height, line.width, 5 * line.height).intersect(frame.size.rect)
-    grey = cv2.cvtColor(frame.pixels[around.slices], cv2.COLOR_RGB2GRAY).astype(np.int16)
-    steps = (np.abs(np.diff(grey, prepend=grey[:, :1])) > 12).astype(np.uint8)
-    edges = cv2.morphologyEx(steps, cv2.MORPH_OPEN, np.ones((round(1.3 * line.height) | 1, 1), np.uint8), borderValue=0)
+class Ink(NamedTuple):
+    rect: Rect
+    """The bounds of the letters on the screen."""
+    shades: Pixels
+    """Of `rect` and one pixel around it: 0 for the background and 255 for full ink, whatever their colours."""
+
+
+def surroundings(line: Rect) -> Rect:
+    """Return all that `lift` looks at."""
+    return line.grow(3 + line.height // 8)
+
+
+def lift(pixels: Pixels, line: Rect) -> Ink | None:
+    """Return the ink of a line whose box is known to a pixel or two, or None if there is none.
+
+    The result does not depend on that pixel or two, so a line that has not changed is not read again.
+    """
+    around = surroundings(line).intersect(Rect(0, 0, pixels.shape[1], pixels.shape[0]))
+    own = line.intersect(around)
+    if not own.area:
+        return None
+    own = own._replace(x=own.x - around.x, y=own.y - around.y)
+    grey = cv2.cvtColor(pixels[around.slices], cv2.COLOR_RGB2GRAY)
+    # The commonest shades, give or take a button's gradient.
+    levels = np.bincount(grey[own.grow(2).slices].ravel(), minlength=256)
+    darkest = max(0, int(np.convolve(levels, np.ones(31), "same").argmax()) - 15)
+    paper = darkest + int(np.searchsorted(near := levels[darkest : darkest + 31].cumsum(), near[-1] / 2))
+    contrast = np.abs(grey.astype(np.int16) - paper)
+    if (strongest := int(contrast[own.slices].max())) < 12:
+        return None
+    count, labels, blobs, _ = cv2.connectedComponentsWithStats((contrast > 0.3 * strongest).astype(np.uint8))
+    # What runs out of the surroundings and lies mostly outside the box is a border, an icon or another line.
+    foreign = np.zeros(count, bool)
+    foreign[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = True
+    foreign &= 2 * np.bincount(labels[own.slices].ravel(), minlength=count) <= blobs[:, 4]
+    foreign[0] = False
+    if foreign.any():
+        rim = cv2.dilate(foreign[labels].astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        outside = np.ones(rim.shape, bool)
+        outside[own.slices] = False
+        contrast[rim & outside] = 0
+    kept = Rect(*cv2.boundingRect((contrast > 0.3 * strongest).astype(np.uint8)))
+    if not kept.area:
+        return None
+    padded = cv2.copyMakeBorder(contrast, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=(0,))
+    shades = cv2.convertScaleAbs(padded[kept.y : kept.bottom + 2, kept.x : kept.right + 2], alpha=255 / strongest)
+    return Ink(kept._replace(x=kept.x + around.x, y=kept.y + around.y), np.asarray(shades))
+
+
+def between_rules(pixels: Pixels, line: Rect) -> list[Rect]:
+    """Return a line cut where a rule runs through it: a spreadsheet's grid, or the edge of a window that lies over it."""
+    reach = line.height // 2 + 4
+    patch = pixels[max(0, line.y - reach) : line.bottom + reach, line.x : line.right, 1]
     cuts = [0]
-    for x in np.flatnonzero(edges[line.centre.y - around.y]).tolist():
-        if min(x - cuts[-1], line.width - x) > 0.7 * line.height:
-            cuts.append(x)
-    return [line._replace(x=line.x + left, width=right - left) for left, right in pairwise([*cuts, line.width])]
-
-
-def borders_in(frame: Frame, line: Rect) -> NDArray[np.bool_]:
-    """The side of a field or a list reads as a bracket or a letter, and makes the words seem as tall as itself.
-
-    It is a thin upright stroke that is taller than the whole line, or that turns into a long level one.
-    """
-    around = line.grow(2 * line.height).intersect(frame.size.rect)
-    inner = line._replace(x=line.x - around.x, y=line.y - around.y).slices
-    grey = cv2.cvtColor(frame.pixels[around.slices], cv2.COLOR_RGB2GRAY).astype(np.int16)
-    marks = (np.abs(grey - np.median(grey[inner])) > _INK).astype(np.uint8)
-
-    def strokes(among: NDArray[Any], height: float, width: float) -> NDArray[Any]:
-        shape = np.ones((int(height) | 1, int(width) | 1), np.uint8)
-        return cv2.morphologyEx(among, cv2.MORPH_OPEN, shape, borderValue=0)
-
-    thin = marks - strokes(marks, 5, 5)
-    level, upright = strokes(thin, 1, 2 * line.height), strokes(thin, max(15, 0.6 * line.height), 1)
-    _, labels = cv2.connectedComponents(level | upright)
-    framing = np.isin(labels, np.unique(labels[(level | strokes(thin, 1.3 * line.height, 1)) > 0]))
-    return np.isin(labels[inner], np.unique(labels[framing & (upright > 0)]))
-
-
-def without_caret(pixels: Pixels) -> Pixels:
-    """Just after typing, a caret follows the text, and "hello" would be read as "hellol".
-
-    It is a solid bar or block that spans all the letters and goes below their baseline, as no last letter does.
-    """
-    _, labels, blobs, _ = cv2.connectedComponentsWithStats(_marks(pixels).astype(np.uint8))
-    borders = np.concatenate([[0], labels[0], labels[-1], labels[:, 0], labels[:, -1]])
-    marks = ~np.isin(labels, borders)
-    if not len(columns := np.flatnonzero(marks.any(axis=0))):
-        return pixels
-    start = end = int(columns[-1])
-    top, bottom = max(runs_of(marks[:, end]), key=lambda run: run[1] - run[0])
-    while marks[top:bottom, start - 1].all():
-        start -= 1
-    rows = np.flatnonzero(marks[:, :start].any(axis=1))
-    feet = [
-        y + height for _, y, _, height, _ in np.delete(blobs, borders.astype(int), 0) if height > 0.4 * (bottom - top)
+    if line.width > 2 * line.height:
+        steps = (cv2.absdiff(patch[:, 1:], patch[:, :-1]) > 8).mean(axis=0)
+        for x in np.flatnonzero(steps > 0.88).tolist():
+            cuts += [x + 1] * (min(x - cuts[-1], line.width - x) > line.height / 2)
+    return [
+        Rect.between(line.x + left + 2 * bool(left), line.y, line.x + right, line.bottom)
+        for left, right in pairwise([*cuts, line.width])
     ]
-    if not len(rows) or top > rows[0] or bottom <= rows[-1] or bottom < min(feet) + 2 or end - start > bottom - top:
-        return pixels
-    cleared = pixels.copy()
-    cleared[top:bottom, start : end + 1] = pixels[top:bottom, end + 1 : end + 2]
-    return cleared
 
 
-def _marks(pixels: Pixels) -> NDArray[np.bool_]:
-    """What stands out from the background, without lines that run all the way across."""
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.int16)
-    contrast = np.abs(grey - np.median(grey))
-    marks: NDArray[np.bool_] = contrast > min(_INK, contrast.max() / 2)
-    marks[marks.mean(axis=1) > 0.9] = False
-    return marks
-
-
-def letters_in(pixels: Pixels) -> NDArray[np.bool_]:
-    """The pixels of a line's letters, without its borders, its underline, or bits of the lines above and below."""
-    ink = _marks(pixels)
-    ink[:, ink.mean(axis=0) > 0.9] = False
-    bands = runs_of(ink.any(axis=1))
-    tallest = max((bottom - top for top, bottom in bands), default=0)
-    for top, bottom in bands:
-        strokes = runs_of(ink[top:bottom].any(axis=0))
-        rule = any(right - left > 2 * tallest for left, right in strokes) and tallest > 5
-        if bottom - top < tallest and (top == 0 or bottom == len(ink) or rule):
-            ink[top:bottom] = False
-    return ink
-
-
-def runs_of(marks: ArrayLike) -> list[tuple[int, int]]:
-    edges = np.flatnonzero(np.diff(marks, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
+def fitted(shades: Pixels, stretch: float = 1) -> tuple[Pixels, float]:
+    """Return the ink at the recogniser's size, and how much wider that has made it. A lone dash stays thin."""
+    zoom = min(_MOST_ZOOM, _TALLEST / (len(shades) - 2))
+    width, height = round(shades.shape[1] * zoom * stretch), min(HEIGHT, round(len(shades) * zoom))
+    width = max(1, min(_WIDEST, width))
+    small = cv2.resize(shades, (width, height), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
+    image = np.zeros((HEIGHT, -(-(width + 2 * MARGIN) // 8) * 8), np.uint8)
+    image[(HEIGHT - height) // 2 :, MARGIN:][:height, :width] = small
+    return image, width / shades.shape[1]

@@ -1,202 +1,194 @@
-"""Read the text on a frame, in the pieces that a person would click.
+"""Read one line of text, word by word, and say how far the reading can be trusted.
 
-A line of OCR is not a target: "File Edit Search" is three, and "Open settings" is one. So each line is cut where the
-blank between two letters is much wider than a space. Everything here blocks, and is safe to call from any thread.
+A line that our recogniser is sure of is read once. Any other is read again at two other widths and by the second
+recogniser. It is then sure only if those readings bear each other out. Everything here blocks.
 """
 
-import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Protocol, TypeVar
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import groupby, pairwise
+from pathlib import Path
+from statistics import fmean
+from typing import Literal
 
-import cv2
 import numpy as np
 
-from deskhand.core.errors import has_modules
-from deskhand.core.frame import Frame
-from deskhand.core.geometry import Rect
-from deskhand.vision import networks
-from deskhand.vision.ink import between_edges, borders_in, letters_in, runs_of, without_caret
+from deskhand.core.frame import Frame, Pixels
+from deskhand.core.geometry import Rect, bounds
+from deskhand.vision import alphabet, ink
+from deskhand.vision.alphabet import UNKNOWN
+from deskhand.vision.recognisers import Character, Paddle, spell
 
-_SURE_ENOUGH = 0.5
-_WIDE_GAP = 0.95
-"""In heights of the line's ink. A space is about 0.4 of it."""
-_WIDE_PITCHES = 1.8
-"""In a terminal, a space is as wide as a letter."""
-_TILE = 16
+_SURE = 0.9
+_LIKELY = 0.6
+_MOST_KNOWN = 2000
+_STRETCHES = (0.88, 1.14)
+_LOOK_ALIKES = str.maketrans("0oI1|", "OOlll")
+_MARKS = str.maketrans("–—‘’“”", "--''\"\"")
+
+Spelling = Sequence[Character]
 
 
 @dataclass(frozen=True)
 class Text:
     text: str
     rect: Rect
-    confidence: float
+    confidence: float = 1
     words: tuple["Text", ...] = field(default=(), repr=False, compare=False)
+    unsure: bool = False
+    cut_off: bool = False
+    """More of it may be out of sight."""
+    others: tuple[str, ...] = field(default=(), compare=False)
+    """What else it may say, if it is `unsure`."""
+    kind: str = "text"
+    """Of the control that it is written on, or that it is the caption of if that is a check box or the like."""
 
 
-class _HasRect(Protocol):
-    @property
-    def rect(self) -> Rect: ...
+def join(parts: Sequence[Text]) -> Text:
+    """Return words, or lines, as one text."""
+    if len(parts) == 1:
+        return parts[0]
+    said = [part.text for part in parts]
+    others = [" ".join([*said[:n], other, *said[n + 1 :]]) for n, part in enumerate(parts) for other in part.others]
+    return Text(
+        " ".join(said),
+        bounds([part.rect for part in parts]),
+        fmean(part.confidence for part in parts),
+        tuple(word for part in parts for word in part.words or (part,)),
+        any(part.unsure for part in parts),
+        any(part.cut_off for part in parts),
+        tuple(others),
+        parts[0].kind,
+    )
 
 
-_Placed = TypeVar("_Placed", bound=_HasRect)
+class Recogniser:
+    """Safe to call from any thread. `second` is a PaddleOCR network to use in place of RapidOCR's."""
+
+    def __init__(self, second: Path | None = None) -> None:
+        self._second = _paddle(second)
+        self._known: dict[object, Text | Literal[False] | None] = {}
+        """The lines that have been read, by their place and their pixels."""
+
+    def lacking(self, text: str) -> str:
+        """Return the characters of `text` that cannot be read, each once."""
+        unusual = dict.fromkeys(
+            c for c in unicodedata.normalize("NFKC", text) if c not in alphabet.READABLE and not c.isspace()
+        )
+        return "".join(letter for letter in unusual if letter not in self._second.classes)
+
+    def read(self, frame: Frame, line: Rect) -> Text | None:
+        """Return what is written in a box that holds one line, or None if nothing is."""
+        key = line, hash(frame.pixels[ink.surroundings(line).slices].tobytes()), frame.size
+        if (text := self._known.get(key, False)) is False:
+            lifted = ink.lift(frame.pixels, line)
+            text = _read(self._second, lifted.shades.tobytes(), len(lifted.shades)) if lifted else None
+            text = _moved(text, lifted.rect) if text and lifted else None
+            self._known = {key: text} if len(self._known) > _MOST_KNOWN else self._known
+            self._known[key] = text
+        return text or None
 
 
-def available() -> bool:
-    return has_modules(*networks.MODULES)
+_paddle = lru_cache(Paddle)
 
 
-def read(frame: Frame, region: Rect | None = None) -> list[Text]:
-    """The text in `region`, or on the whole frame, in reading order and in the frame's pixels."""
-    region = frame.size.rect if region is None else region.intersect(frame.size.rect)
-    found: list[Text] = []
-    for part in _busy_parts(frame, region):
-        for line in networks.find_lines(frame.pixels[part.slices]):
-            for piece in between_edges(frame, line._replace(x=line.x + part.x, y=line.y + part.y)):
-                found += read_line(frame, piece)
-    return sorted_for_reading(found)
+def _moved(text: Text, to: Rect) -> Text:
+    rect = text.rect._replace(x=text.rect.x + to.x, y=to.y)
+    return replace(text, rect=rect, words=tuple(_moved(word, to) for word in text.words))
 
 
-def read_line(frame: Frame, line: Rect) -> list[Text]:
-    """What is written in a box known to hold one line. Finds the lone characters that `read` can miss."""
-    line = line.intersect(frame.size.rect)
-    if not line.area:
-        return []
-    pixels, borders = frame.pixels[line.slices], borders_in(frame, line)
-    if borders.any():
-        pixels = np.where(borders[..., None], np.median(pixels, axis=(0, 1)).astype(np.uint8), pixels)
-    pixels = without_caret(pixels)
-    ink = letters_in(pixels)
-    rows = np.flatnonzero(ink.any(axis=1))
-    if not len(rows):
-        return []
-    top, height = int(rows[0]), int(rows[-1] - rows[0] + 1)
-    runs = runs_of(ink.any(axis=0))
-    characters = networks.spell(pixels)
-    steps = [b.x - a.x for a, b in pairwise(characters) if not a.text.isspace() and not b.text.isspace()]
-    pitch = min(float(np.mean(sorted(steps)[: 1 + len(steps) * 9 // 10])), height) if steps else 0
-    wide = max(8, _WIDE_GAP * height, _WIDE_PITCHES * pitch)
-    pieces: list[list[Text]] = []
-    for letters, left, right in _words(characters, runs, height):
-        rect = Rect(line.x + left, line.y + top, right - left, height)
-        end = pieces[-1][-1].rect.right - line.x if pieces else 0
-        if not pieces or left - end > wide or borders[top + height // 2, end:left].any():
-            pieces.append([])
-        sure = sum(letter.confidence for letter in letters) / len(letters)
-        pieces[-1].append(Text("".join(letter.text for letter in letters), rect, sure))
-    return [text for text in map(join, pieces) if text.confidence >= _SURE_ENOUGH]
+@lru_cache(maxsize=1024)  # a line that has only moved, or that stands twice, is not read again
+def _read(second: Paddle, data: bytes, height: int) -> Text | None:
+    shades = np.frombuffer(data, np.uint8).reshape(height, -1)
+    best: Spelling = spell(shades)
+    rivals, unsure = list[Spelling](), False
+    if best and not _is_sure(best):
+        best, rivals, unsure = _weigh([best, *(spell(shades, each) for each in _STRETCHES)], second.spell(shades))
+    if not (words := list(_words(best, shades))):
+        return None
+    if unsure:  # the doubt is in the words that some reading lacks, or else in the weakest
+        doubted = [w for w in words if any(_key(w.text) not in "".join(map(_key, _said(each))) for each in rivals)]
+        doubted = doubted or [min(words, key=lambda word: word.confidence)]
+        words = [replace(word, unsure=word in doubted or word.confidence < _LIKELY) for word in words]
+    others = tuple(dict.fromkeys(" ".join(_said(each)) for each in rivals)) if unsure else ()
+    return replace(join(words), words=tuple(words), others=others)
 
 
-def find_text(frame: Frame, text: str) -> list[Text]:
-    """Each place where `text` is written, whatever its case and spacing. See `search`."""
-    return search(read(frame), text)
+def _weigh(ours: list[Spelling], theirs: Spelling) -> tuple[Spelling, list[Spelling], bool]:
+    """Return the likeliest reading, the rivals to it, and whether it is unsure."""
+
+    def key(spelling: Spelling) -> str:
+        return _key("".join(letter.text for letter in spelling))
+
+    if sum(UNKNOWN in key(each) for each in ours) > 1:  # another script, which only the second can read
+        foreign = any(letter not in alphabet.READABLE for letter in key(theirs))
+        return (
+            (theirs, [], _weakest(theirs) < _LIKELY)
+            if foreign
+            else (theirs, ours[:1], True)
+            if _weakest(theirs) > _SURE and len(theirs) > len(ours[0])
+            else (ours[0], [theirs] if theirs else [], True)
+        )
+    # The second takes O for 0 and I for l by habit, so on those it has no vote.
+    backed = [each for each in ours if key(each).translate(_LOOK_ALIKES) == key(theirs).translate(_LOOK_ALIKES)]
+    best = max(backed or ours, key=lambda each: (sum(key(each) == key(other) for other in ours), _weakest(each)))
+    if not backed and _weakest(best) < _LIKELY < _weakest(theirs) and key(theirs).isascii():
+        best = theirs
+    agreeing = [each for each in ours if key(each) == key(best)]
+    open_to_theirs = bool(backed) and all(
+        letter.confidence >= _SURE or letter.text not in "0OoIl1|" or _in_a_word(best, n)
+        for n, letter in enumerate(best)
+    )
+    firm = len(agreeing) == len(ours) and fmean(map(_weakest, ours)) >= _SURE
+    rivals = [
+        each
+        for each in [*ours, theirs]
+        if each and key(each) != key(best) and (each is not theirs or _weakest(each) > _LIKELY)
+    ]
+    return best, rivals, not (firm or (open_to_theirs and key(best) == key(theirs) and len(agreeing) > 1))
 
 
-def search(texts: Iterable[Text], wanted: str) -> list[Text]:
-    """Each place in `texts` that holds `wanted`, narrowed to the words that do. Whole labels come first.
-
-    A match starts and ends with a word or at punctuation: "Save" is in "Save As...", and not in "Unsaved".
-    """
-    letters = [re.escape(letter) for letter in _plain(wanted) if not letter.isspace()]
-    if not letters:
-        return []
-    pattern = re.compile(_edge(letters[0], "(?<![a-z0-9])") + " ?".join(letters) + _edge(letters[-1], "(?![a-z0-9])"))
-    pieces = list(texts)
-    # A caption and its value are separate pieces, but people quote them as one: "Total: 12".
-    return _matches(pattern, pieces) or _matches(pattern, [_as_one(row) for row in _rows(pieces) if len(row) > 1])
+def _in_a_word(spelling: Spelling, index: int) -> bool:
+    """Return whether a letter is followed by two small ones, so that the word tells what its shape cannot."""
+    near = "".join(letter.text for letter in spelling[max(0, index - 2) : index + 3])
+    return sum(map(str.islower, near)) >= 2 and not any(map(str.isdigit, near))
 
 
-def _as_one(row: Sequence[Text]) -> Text:
-    return join([word for text in row for word in text.words or (text,)])
+def _is_sure(spelling: Spelling) -> bool:
+    return _weakest(spelling) >= _SURE and all(letter.text != UNKNOWN for letter in spelling)
 
 
-def _matches(pattern: re.Pattern[str], texts: Sequence[Text]) -> list[Text]:
-    whole: list[Text] = []
-    partial: list[Text] = []
-    for text in texts:
-        words = text.words or (text,)
-        plain = [_plain(word.text) for word in words]
-        spans = list(pairwise(np.cumsum([0, *(len(word) + 1 for word in plain)])))
-        for match in pattern.finditer(" ".join(plain)):
-            hit = [word for word, (a, b) in zip(words, spans, strict=True) if a < match.end() and match.start() < b]
-            (whole if len(hit) == len(words) else partial).append(join(hit))
-    return list(dict.fromkeys(whole + partial))
+def _weakest(spelling: Spelling) -> float:
+    return min((letter.confidence for letter in spelling if letter.text != " "), default=0)
 
 
-def sorted_for_reading(things: Iterable[_Placed]) -> list[_Placed]:
-    return [thing for row in _rows(things) for thing in row]
+def _key(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).translate(alphabet.TWINS).translate(_MARKS).replace(" ", "")
 
 
-def _rows(things: Iterable[_Placed]) -> list[list[_Placed]]:
-    rows: list[list[_Placed]] = []
-    for thing in sorted(things, key=lambda thing: thing.rect.centre.y):
-        if not rows or thing.rect.centre.y > rows[-1][0].rect.centre.y + min(12, rows[-1][0].rect.height // 2):
-            rows.append([])
-        rows[-1].append(thing)
-    return [sorted(row, key=lambda thing: thing.rect.x) for row in rows]
+def _split(spelling: Spelling) -> list[list[Character]]:
+    return [list(word) for blank, word in groupby(spelling, lambda letter: letter.text.isspace()) if not blank]
 
 
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("“", '"').replace("”", '"')
+def _said(spelling: Spelling) -> list[str]:
+    return alphabet.in_own_script(["".join(letter.text for letter in word) for word in _split(spelling)])
 
 
-def _edge(letter: str, guard: str) -> str:
-    return guard if letter.isascii() and letter.isalnum() else ""
-
-
-def join(words: Sequence[Text]) -> Text:
-    rect = words[0].rect.union(words[-1].rect)
-    sure = sum(word.confidence * len(word.text) for word in words) / sum(len(word.text) for word in words)
-    return Text(" ".join(word.text for word in words), rect, round(sure, 3), tuple(words))
-
-
-def _busy_parts(frame: Frame, region: Rect) -> list[Rect]:
-    """Boxes that hold all that could be text. The network's time goes by area, and most of a desktop is blank."""
-    if region.area < 100_000:
-        return [region] if region.area else []
-    grey = cv2.cvtColor(frame.pixels[region.slices], cv2.COLOR_RGB2GRAY)
-    # Letters change both along and across; a ruled line or a window's edge does only one of the two.
-    corners = np.abs(cv2.Sobel(grey, cv2.CV_16S, 1, 1)) > 24
-    corners = np.pad(corners, ((0, -region.height % _TILE), (0, -region.width % _TILE)))
-    tiles = corners.reshape(len(corners) // _TILE, _TILE, -1, _TILE).sum(axis=(1, 3)) > 6
-    _, _, blobs, _ = cv2.connectedComponentsWithStats(cv2.dilate(tiles.astype(np.uint8), np.ones((3, 5), np.uint8)))
-    parts = [Rect(region.x + x, region.y + y, w, h) for x, y, w, h in (blobs[1:, :4] * _TILE).tolist()]
-    return [part.intersect(region) for part in merge_overlapping(parts)]
-
-
-def merge_overlapping(rects: Iterable[Rect]) -> list[Rect]:
-    merged: list[Rect] = []
-    for rect in rects:
-        while touching := [other for other in merged if other.intersect(rect).area]:
-            for other in touching:
-                merged.remove(other)
-                rect = rect.union(other)
-        merged.append(rect)
-    return merged
-
-
-def _words(
-    characters: Sequence[networks.Character], runs: Sequence[tuple[int, int]], height: int
-) -> Iterator[tuple[list[networks.Character], int, int]]:
-    """Each word's letters, and its left and right edge. A wide blank ends a word even where no space was read."""
-    gaps = [(before[1], after[0]) for before, after in pairwise(runs)]
-    letters: list[networks.Character] = []
-    left, spaced = runs[0][0], False
-    for character in characters:
-        if character.text.isspace():
-            spaced = True
-            continue
-        if letters:
-            between = [gap for gap in gaps if gap[1] > max(letters[-1].x, left) and gap[0] < character.x]
-            middle = round((letters[-1].x + character.x) / 2)
-            start, end = max(between, key=lambda gap: gap[1] - gap[0], default=(middle, middle))
-            wide = end - start > max(8, _WIDE_GAP * height) and letters[-1].x < (start + end) / 2 < character.x
-            if spaced or wide:
-                yield letters, left, max(start, left + 1)
-                letters, left = [], end
-        letters.append(character)
-        spaced = False
-    if letters:
-        yield letters, left, max(runs[-1][1], left + 1)
+def _words(spelling: Spelling, shades: Pixels) -> Iterator[Text]:
+    """Yield each word, with its place in the ink. Two words part at the widest blank between their letters."""
+    words, height, width = _split(spelling), len(shades) - 2, shades.shape[1] - 2
+    inked = np.flatnonzero(
+        (shades[1 : 1 + max(1, height * 3 // 4), 1:-1] > 80).any(axis=0)
+    ).tolist()  # above any underline
+    blanks = [(left + 1, right) for left, right in pairwise(inked) if right > left + 1]
+    edges = [0]
+    for before, after in pairwise(words):
+        middle = round((before[-1].x + after[0].x) / 2)
+        between = [
+            blank for blank in blanks if blank[1] > before[-1].x and blank[0] < after[0].x + 2 and blank[0] > edges[-1]
+        ]
+        edges += max(between, key=lambda blank: blank[1] - blank[0], default=(middle, middle))
+    for word, said, left, right in zip(words, _said(spelling), edges[::2], [*edges[1::2], width], strict=False):
+        yield Text(said, Rect(left, 0, max(1, right - left), height), _weakest(word))

@@ -14,7 +14,7 @@ from deskhand.models.embedded.store import ModelStore, check_name
 from deskhand.models.labels.chat import Message
 from deskhand.models.labels.model import SMALL, LabelModel
 from deskhand.models.labels.questions import OPENING
-from deskhand.models.listing import yolo_file
+from deskhand.models.listing import reader_for
 
 _BYTES_A_PARAMETER = 0.55
 
@@ -31,7 +31,7 @@ class EmbeddedModel(LabelModel):
             name=name,
             priced=True,
             excluded_actions=settings.excluded_actions,
-            yolo=yolo_file() if settings.detect else None,
+            screen=reader_for(settings),
         )
         self._settings, self._threads = settings, int(threads or 0)
         self.engine: Engine | None = None

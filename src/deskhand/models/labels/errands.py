@@ -12,7 +12,7 @@ from deskhand.models.labels.matching import ALIKE, KIND, WHOLE, Match, mentions
 from deskhand.models.labels.pointing import Pointer
 from deskhand.models.labels.questions import Questions
 from deskhand.models.labels.wording import split
-from deskhand.vision.elements import Element
+from deskhand.models.listing import Element
 
 _ENTER = Press(keys=("enter",))
 _UNITS = {"millisecond": 0.001, "minute": 60, "min": 60, "hour": 3600}

@@ -11,7 +11,7 @@ from deskhand.models.labels.hands import GiveUp, Hands
 from deskhand.models.labels.matching import mentions
 from deskhand.models.labels.questions import MOST_TRIES, Questions
 from deskhand.models.labels.screen import Screen, by_name, fold
-from deskhand.vision.elements import Element
+from deskhand.models.listing import Element
 
 Values = dict[str, list[Token]]
 

@@ -13,9 +13,9 @@ from deskhand.models.history import outcome
 from deskhand.models.labels.chat import Chat, parse_reply
 from deskhand.models.labels.forms import aim
 from deskhand.models.labels.screen import Screen, by_name
+from deskhand.models.listing import Element
 from deskhand.models.prompts import CONDUCT, task_text
 from deskhand.models.wire import object_of
-from deskhand.vision.elements import Element
 
 _MOST_LABELS = 250
 _MOST_STEPS = 30

@@ -11,7 +11,7 @@ from deskhand.core.actions import Action, Click, Wait
 from deskhand.core.outcomes import Proposal, Proposed, Step
 from deskhand.models.labels import vocabulary as words
 from deskhand.models.labels.screen import Screen, fold
-from deskhand.vision.elements import Element
+from deskhand.models.listing import Element
 
 
 class GiveUp(Exception):

@@ -11,8 +11,9 @@ from difflib import SequenceMatcher
 from deskhand.models.labels import vocabulary as words
 from deskhand.models.labels.clause import Clause, Token
 from deskhand.models.labels.screen import Screen, fold, same_row
-from deskhand.vision import ocr
-from deskhand.vision.elements import Element
+from deskhand.models.listing import Element
+from deskhand.screen.matching import find
+from deskhand.vision.ocr import Text
 
 WHOLE, ALIKE, PART, KIND = 4.0, 3.0, 2.0, 1.0
 """How a label matches: word for word, by a synonym, by some of its words, or only by being the kind asked for."""
@@ -107,8 +108,8 @@ def _neighbours(clause: Clause, run: Sequence[Token]) -> list[Token]:
 def _inside(element: Element, run: Sequence[Token], said: str, score: float) -> Iterator[Match]:
     label = element.label
     if element.kind == "link" or (element.kind == "text" and run[0].quoted and len(element.words) > 2):
-        line = ocr.Text(label, element.rect, 1, element.words)
-        for found in ocr.search([line], said):
+        line = Text(label, element.rect, 1, element.words)
+        for found in find([line], said):
             part = replace(element, label=found.text, rect=found.rect, words=found.words)
             whole = element.kind == "link"  # links side by side are read as one
             yield Match(part, run, score + whole * (WHOLE - PART + 0.4) + 0.06 * (found.text == said))

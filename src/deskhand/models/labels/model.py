@@ -3,9 +3,7 @@
 import asyncio
 import re
 from collections.abc import Collection
-from pathlib import Path
 
-from deskhand.core.errors import require_extra
 from deskhand.core.outcomes import Proposal
 from deskhand.models.base import BadReply, Model, Observation
 from deskhand.models.labels import free, guide
@@ -14,8 +12,8 @@ from deskhand.models.labels.hands import Hands
 from deskhand.models.labels.questions import Questions
 from deskhand.models.labels.screen import Screen
 from deskhand.models.labels.wording import with_secrets
-from deskhand.vision import networks
-from deskhand.vision.elements import Detector
+from deskhand.screen.reader import ScreenReader
+from deskhand.vision import onnx
 
 SMALL = 4e9
 """Parameters. A model with fewer is not left to lead."""
@@ -40,18 +38,20 @@ class LabelModel(Model):
         name: str,
         priced: bool = False,
         excluded_actions: Collection[str] = (),
-        yolo: Path | None = None,
+        screen: ScreenReader | None = None,
         guided: bool | None = None,
     ) -> None:
-        require_extra("ocr", "A text-only model", *networks.MODULES)
+        onnx.require("A text-only model")
         self.provider, self.name, self.priced = provider, name, priced
         self.guided = is_small(name) if guided is None else guided
         self._chat, self._excluded = chat, excluded_actions
-        self._detector, self._questions = Detector(yolo), Questions(chat)
+        self._screen, self._questions = screen or ScreenReader(), Questions(chat)
         self._run: tuple[Hands, asyncio.Task[None]] | None = None
 
     async def propose(self, observation: Observation) -> Proposal:
-        screen = Screen(await asyncio.to_thread(self._detector.detect, observation.frame), observation.task)
+        screen = await asyncio.to_thread(
+            lambda: Screen.of_snapshot(self._screen.read(observation.frame), observation.task)
+        )
         if not self.guided:
             return await free.propose(self._chat, observation, screen, self._excluded)
         if self._run is None:

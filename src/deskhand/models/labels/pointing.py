@@ -9,8 +9,8 @@ from deskhand.models.labels.hands import GiveUp, Hands
 from deskhand.models.labels.matching import ALIKE, Match, best_matches, by_kind, mentions, single_out
 from deskhand.models.labels.questions import MOST_TRIES, Questions
 from deskhand.models.labels.screen import by_name, fold
-from deskhand.vision.elements import Element
-from deskhand.vision.ocr import sorted_for_reading
+from deskhand.models.listing import Element
+from deskhand.screen.parts import in_reading_order
 
 _MOST_LABELS = 6
 _MOST_BUTTONS = 9
@@ -88,7 +88,7 @@ class Pointer:
         others = [e for e in self._hands.screen.targets if e.kind != "text" or grounded[0].kind == "text"]
         others = [e for e in others if 1 < len(e.label) <= 30 and fold(e.label) != fold(grounded[0].label)]
         others.sort(key=lambda e: abs(e.rect.centre.x - anchor.x) + abs(e.rect.centre.y - anchor.y))
-        labels = list(dict.fromkeys(e.label for e in sorted_for_reading([*grounded, *others][:_MOST_LABELS])))
+        labels = list(dict.fromkeys(e.label for e in in_reading_order([*grounded, *others][:_MOST_LABELS])))
         for _ in range(MOST_TRIES):
             label = await self._questions.click(instruction, labels)
             if label in (element.label for element in grounded):

@@ -7,10 +7,19 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from deskhand.core.geometry import Rect
-from deskhand.vision.elements import Element
+from deskhand.models.listing import Element, elements
+from deskhand.screen.snapshot import Snapshot
 
 _LOOK_ALIKES = str.maketrans("0i1|×✕✖÷−–—二十’", "olllxxx/---=+'")
 _MENUS = {"file", "edit", "view", "help", "tools", "window", "format"}
+_PLAINER = {
+    "spinbox": "field",
+    "switch": "checkbox",
+    "icon": "button",
+    "tab": "link",
+    "menuitem": "text",
+    "heading": "text",
+}
 _UNNAMED = {"field": "text box", "list": "list", "area": "document"}
 
 
@@ -27,6 +36,11 @@ class Screen:
         lines = {fold(line.label) for line in echo}
         kept = [replace(e, label="") if e.kind == "field" and fold(e.label) in lines else e for e in elements]
         self.elements = [_named(element) for element in kept if element not in echo]
+
+    @classmethod
+    def of_snapshot(cls, snapshot: Snapshot, task: str = "") -> "Screen":
+        """Return the screen in the few kinds that a small model is told of."""
+        return cls([replace(each, kind=_PLAINER.get(each.kind, each.kind)) for each in elements(snapshot)], task)
 
     def of(self, *kinds: str) -> list[Element]:
         return [element for element in self.elements if element.kind in kinds]

@@ -13,17 +13,15 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from deskhand.core.frame import Frame
-from deskhand.core.geometry import Point, Rect
-from deskhand.routines import fields, locate, template, words
+from deskhand.core.geometry import Point, Rect, merge_overlapping
+from deskhand.routines import locate, template
 from deskhand.routines.learning.wording import Wording
-from deskhand.routines.locate import Found, Miss
-from deskhand.routines.outlines import TOGGLES, is_ticked, toggle_beside
 from deskhand.routines.pictures import Legend, Picture
-from deskhand.routines.sight import INPUTS, Scene
 from deskhand.routines.steps import Target
-from deskhand.vision import ocr
-from deskhand.vision.elements import Element
+from deskhand.screen.parts import FIELDS, INPUTS, TOGGLES, Control
+from deskhand.screen.queries import Found, Miss
+from deskhand.screen.snapshot import Snapshot
+from deskhand.vision import match
 from deskhand.vision.ocr import Text
 
 _ID = re.compile(r"(?<![\d.,:/-])\d{3,}(?![\d.,:/-])")
@@ -41,21 +39,20 @@ class Aim:
 class Describer:
     """For one screen."""
 
-    def __init__(self, scene: Scene, wording: Wording, after: Frame | None = None) -> None:
-        """`after` is what the action left on that screen."""
-        self._scene, self._wording, self._after = scene, wording, after or scene.frame
-        self._texts = [t for t in scene.texts if t.confidence >= 0.7 and not wording.is_private(t.text)]
-        self._fixed = [text for text in self._texts if scene.kind(text) not in INPUTS]
-        openings = [text.text.split()[0] for text in scene.texts]
+    def __init__(self, snapshot: Snapshot, wording: Wording) -> None:
+        self._snapshot, self._wording = snapshot, wording
+        self._texts = [t for t in snapshot.texts if t.confidence >= 0.5 and not wording.is_private(t.text)]
+        self._fixed = [text for text in self._texts if text.kind not in INPUTS]
+        openings = [text.text.split()[0] for text in snapshot.texts]
         self._shared = {word for word in openings if openings.count(word) > 1}
 
     def point(self, at: Point, effects: Sequence[Rect], *, for_keys: bool = False) -> Aim | None:
         """`for_keys`: the keyboard is used next, so a click that did nothing else was there to give the focus."""
-        control = self._scene.control_at(at)
-        if aim := self._toggle(at, effects):
+        control = self._snapshot.control_at(at)
+        if aim := self._toggle(at):
             return aim
         text = self._text_at(at, control, effects)
-        if control and control.kind in ("field", "list") and (aim := self.input(control, at, captioned=not for_keys)):
+        if control and control.kind in (*FIELDS, "list") and (aim := self.input(control, at, captioned=not for_keys)):
             return aim
         if control and control.kind == "area" and for_keys and not effects and (aim := self.input(control)):
             return aim
@@ -70,18 +67,18 @@ class Describer:
                 and not template.names(aim.target.text)
             )
             return exactly(aim, at) if placed and aim.found.kind not in TOGGLES else aim
-        if control and control.kind in ("field", "list") and (aim := self.input(control, at)):
+        if control and control.kind in (*FIELDS, "list") and (aim := self.input(control, at)):
             return aim
         return self._pictured(at, control) or self.beside(at, "area" if not control or control.kind == "area" else "")
 
-    def input(self, box: Element, at: Point | None = None, *, captioned: bool = False) -> Aim | None:
+    def input(self, box: Control, at: Point | None = None, *, captioned: bool = False) -> Aim | None:
         """A field, a list or an area. A click inside a date, or on a field's own button, keeps its place."""
-        captions = [t for t in self._fixed if self._is_caption(t) and self._scene.input_for(t) == box]
-        kind = "" if box.kind == "field" else box.kind
-        base = [Target(label=self._wording.name(text.text), kind=kind) for text in reversed(captions)]
-        if not base and not (captioned and box.kind == "field"):
+        kind, base = "" if box.kind in FIELDS else box.kind, []
+        if box.caption and self._is_caption(box.caption):
+            base = [Target(label=self._wording.name(box.caption.text), kind=kind)]
+        if not base and not (captioned and box.kind in FIELDS):
             base = [Target(kind=box.kind)]
-        if at and box.kind == "field" and fields.has_content(self._scene.frame, box.rect):
+        if at and box.kind in FIELDS and not box.is_empty:
             offset = Point(at.x - box.rect.centre.x, at.y - box.rect.centre.y)
             base = [replace(each, offset=offset if abs(offset.x) > 8 else None) for each in base]
         return next(filter(None, (self._singled_out(each, box.rect) for each in base)), None)
@@ -98,41 +95,27 @@ class Describer:
                 return Aim(replace(target, at=found.rect), found)
         return None
 
-    def _toggle(self, at: Point, effects: Sequence[Rect]) -> Aim | None:
-        """A box beside words is a checkbox if a click on either changed it."""
-        for text in (
-            t for t in self._fixed if t.rect.grow(4).y <= at.y < t.rect.bottom + 4 and at.x < t.rect.right + 4
-        ):
-            if self._scene.kind(text) != "button" and (toggle := toggle_beside(self._scene.frame, text)):
-                ticked = any(toggle.rect.grow(4).intersect(rect).area > rect.area / 2 for rect in effects)
-                # A focus ring or a hover can run together with the tick into one large change.
-                ticked = ticked or self._only_ticked(toggle.rect, text)
-                if ticked and toggle.rect.union(text.rect).grow(4).contains(at):
-                    owner = self._scene.owner(text)
-                    label = owner.label if owner and owner.kind in TOGGLES and owner.label else text.text
-                    name = self._wording.name(label if label[:1].isalnum() else text.text, self._shared)
-                    return self._singled_out(Target(text=name, kind=toggle.kind), toggle.rect)
+    def _toggle(self, at: Point) -> Aim | None:
+        """A click on a check box or on its caption is the same."""
+        for toggle in (each for each in self._snapshot.controls if each.kind in TOGGLES and not each.dimmed):
+            if (caption := toggle.caption) and any(rect.grow(4).contains(at) for rect in (toggle.rect, caption.rect)):
+                name = self._wording.name(caption.text, self._shared)
+                return self._singled_out(Target(text=name, kind=toggle.kind), toggle.rect)
         return None
 
-    def _only_ticked(self, box: Rect, label: Text) -> bool:
-        if self._after.size != self._scene.frame.size or not (still := toggle_beside(self._after, label)):
-            return False
-        return still.rect.contains(box.centre) and is_ticked(self._scene.frame, box) != is_ticked(self._after, box)
-
-    def _text_at(self, at: Point, control: Element | None, effects: Sequence[Rect]) -> Text | None:
+    def _text_at(self, at: Point, control: Control | None, effects: Sequence[Rect]) -> Text | None:
         def distance(text: Text) -> tuple[bool, float]:
             return not text.rect.grow(2).contains(at), math.dist(text.rect.centre, at)
 
-        if control and control.kind not in INPUTS:
-            own = [text for text in self._texts if self._scene.owner(text) == control]
-            return min(own, key=lambda text: (text.text != control.label, distance(text)), default=None)
+        if control and control.kind not in (*INPUTS, "slider", "scrollbar"):
+            own = [text for text in self._texts if self._snapshot.owner(text) == control]
+            return min(own, key=lambda text: (text != control.caption, distance(text)), default=None)
         # A row of a list or a menu answers a click anywhere along it, and lights up to say so.
         lit = [rect for rect in effects if rect.contains(at) and rect.height < 70]
         row = [t for t in self._texts if any(rect.grow(3).contains(t.rect.centre) for rect in lit)]
         under = [text for text in self._texts if text.rect.grow(text.rect.height // 2).contains(at)]
         level = [t for t in self._texts if t.rect.y - 3 <= at.y < t.rect.bottom + 3 and self._is_blank(t.rect, at)]
-        parts = [t for t in under if any(t.words and set(t.words) < set(other.words) for other in under)]
-        chosen = parts or [text for text in row if template.names(self._wording.seen(text.text))] or under
+        chosen = [text for text in row if template.names(self._wording.seen(text.text))] or under
         if not chosen and not self._icon_at(at):
             chosen = row or (level if effects else [])
         return min(chosen, key=distance, default=None)
@@ -140,34 +123,36 @@ class Describer:
     def _is_blank(self, text: Rect, at: Point) -> bool:
         """Whether the click is a little to the right of the words, on the same plain background."""
         way = Rect.between(text.right + 2, text.y, at.x + 1, text.bottom)
-        return 0 < way.width < 20 * text.height and self._scene.shapes.blank(way)
+        return 0 < way.width < 20 * text.height and match.contrast(self._snapshot.frame.pixels[way.slices]) < 40
 
     def _worded(self, text: Text) -> Aim | None:
-        owner = self._scene.owner(text)
+        owner = self._snapshot.owner(text)
         kind = owner.kind if owner else "text"
-        rect = owner.rect if owner and kind in ("field", *TOGGLES) else text.rect
+        rect = owner.rect if owner and kind in (*FIELDS, *TOGGLES) else text.rect
         name = self._wording.name(text.text, self._shared)
         # The value of a parameter is likely to be in a heading or a search field too.
         needs_kind = kind in TOGGLES or (template.names(name) and kind != "button")
         return self._singled_out(Target(text=name, kind=kind if needs_kind else ""), rect, kind)
 
-    def _pictured(self, at: Point, control: Element | None) -> Aim | None:
+    def _pictured(self, at: Point, control: Control | None) -> Aim | None:
         rect = control.rect.grow(2) if control and control.kind in TOGGLES else self._icon_at(at)
-        if not rect or any(self._wording.is_private(t.text) for t in self._scene.texts if t.rect.intersect(rect).area):
+        if not rect or any(
+            self._wording.is_private(t.text) for t in self._snapshot.texts if t.rect.intersect(rect).area
+        ):
             return None
-        rect = rect.intersect(self._scene.frame.size.rect)
+        rect = rect.intersect(self._snapshot.frame.size.rect)
         legend = Legend(naming=(), parts=(rect,), subject=rect, point=rect.centre)
-        return self._singled_out(Target(image=Picture.cut(self._scene.frame, legend)), rect)
+        return self._singled_out(Target(image=Picture.cut(self._snapshot.frame, legend)), rect)
 
     def _icon_at(self, at: Point) -> Rect | None:
         """The marks at a point that stand clear of everything else. A border that runs on is not one of them."""
-        around = Rect.around(at, 2 * _ICON, 2 * _ICON).intersect(self._scene.frame.size.rect)
-        pixels = self._scene.frame.pixels[around.slices].astype(np.int16)
+        around = Rect.around(at, 2 * _ICON, 2 * _ICON).intersect(self._snapshot.frame.size.rect)
+        pixels = self._snapshot.frame.pixels[around.slices].astype(np.int16)
         marks = (np.abs(pixels - np.median(pixels, axis=(0, 1))).max(axis=2) > 40).astype(np.uint8)
         _, _, blobs, _ = cv2.connectedComponentsWithStats(marks)
         rects = [Rect(around.x + x, around.y + y, w, h) for x, y, w, h, _ in blobs[1:].tolist()]
         free = [rect.grow(2) for rect in rects if rect.intersect(around.grow(-1)) == rect]
-        hit = [rect for rect in ocr.merge_overlapping(free) if rect.grow(8).contains(at) and rect.area >= 80]
+        hit = [rect for rect in merge_overlapping(free) if rect.grow(8).contains(at) and rect.area >= 80]
         return min(hit, key=lambda rect: math.dist(rect.centre, at), default=None)
 
     def _singled_out(self, base: Target, rect: Rect, kind: str = "") -> Aim | None:
@@ -178,10 +163,9 @@ class Describer:
 
     def _refinements(self, base: Target, rect: Rect, kind: str) -> Iterator[Target]:
         kinds = [base, *([replace(base, kind=kind)] if kind and not base.kind else [])]
-        own = Text("", rect, 1)
-        others = [t for t in self._fixed if not t.rect.intersect(rect).area and self._scene.kind(t) != "button"]
+        others = [t for t in self._fixed if not t.rect.intersect(rect).area and t.kind != "button"]
         others = [text for text in others if self._name(text) not in base.naming]
-        row = sorted((t for t in others if words.same_row(t, own)), key=self._telling)
+        row = sorted((t for t in others if t.rect.is_level_with(rect)), key=self._telling)
         # Even the only Delete on the screen is the wrong one in another invoice's row.
         heads = [text for text in row if text.rect.x < rect.x and abs(text.rect.centre.y - rect.centre.y) <= 4]
         about = [] if base.label or template.names(base.text) else [t for t in heads if self._telling(t)[0] < 3]
@@ -191,7 +175,7 @@ class Describer:
         above = sorted((t for t in others if t.rect.y < rect.y), key=lambda t: math.dist(t.rect.centre, rect.centre))
         above = sorted(above[:6], key=lambda text: self._telling(text)[0])
         yield from (replace(each, near=self._name(text)) for text in above for each in kinds)
-        alike = locate.candidates(kinds[-1].filled(self._wording.values), self._scene)
+        alike = locate.candidates(kinds[-1].filled(self._wording.values), self._snapshot)
         yield from (replace(kinds[-1], nth=n, of=len(alike)) for n in range(1, len(alike) + 1))
 
     def _telling(self, text: Text) -> tuple[int, int]:
@@ -204,19 +188,19 @@ class Describer:
 
     def _finds(self, target: Target, rect: Rect) -> Found | None:
         try:
-            found = locate.by_reading(target.filled(self._wording.values), self._scene)
+            found = locate.by_reading(target.filled(self._wording.values), self._snapshot)
         except Miss:
             return None
         return found if found.rect.intersect(rect).area else None
 
     def _completed(self, target: Target, found: Found) -> Target:
         """With its place, its neighbours and its picture."""
-        frame, naming = self._scene.frame, target.filled(self._wording.values).naming
+        frame, naming = self._snapshot.frame, target.filled(self._wording.values).naming
         neighbours = self._neighbours(found)
         shown = [_with_margin(rect) for rect in found.evidence]
         if target.image:
             shown.append(found.rect)
-        elif found.kind in ("field", "list"):  # its far end, which holds no text, shows that it is still there
+        elif found.kind in (*FIELDS, "list"):  # its far end, which holds no text, shows that it is still there
             shown.append(Rect(found.rect.right - 4, found.rect.y - 2, 8, found.rect.height + 4))
         if not found.evidence and not target.image:
             shown = []
@@ -236,7 +220,7 @@ class Describer:
     def _neighbours(self, found: Found) -> dict[str, Text]:
         """The two nearest, and the nearest that the task speaks of or else the heading."""
         own = [found.rect, *found.evidence]
-        texts = [t for t in self._fixed if t.confidence > 0.9 and not any(t.rect.intersect(r).area for r in own)]
+        texts = [t for t in self._fixed if not t.unsure and not any(t.rect.intersect(r).area for r in own)]
         steady = {text: self._wording.steady(text.text) for text in texts}
         texts = [text for text in texts if len(re.findall(r"[^\W\d]", steady[text])) > 2]
         nearest = sorted(texts, key=lambda text: math.dist(text.rect.centre, found.point))
@@ -250,9 +234,9 @@ class Describer:
         """The end of a sentence that happens to stand over a field is not its name."""
         rect = text.rect
         above = Rect(rect.x, rect.y - rect.height, rect.width, rect.height // 2)
-        wrapped = any(t.rect.intersect(above).area and len(t.text.split()) > 3 for t in self._scene.texts)
+        wrapped = any(t.rect.intersect(above).area and len(t.text.split()) > 3 for t in self._snapshot.texts)
         prose = len(text.text.split()) > 7 or text.text.endswith(".") or (wrapped and not text.text[:1].isupper())
-        return not prose and self._scene.kind(text) == "text"
+        return not prose and not self._wording.is_private(text.text)
 
 
 def exactly(aim: Aim, point: Point) -> Aim:

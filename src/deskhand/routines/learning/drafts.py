@@ -8,21 +8,21 @@ from typing import Any
 from deskhand.core import actions
 from deskhand.core.actions import Action
 from deskhand.core.geometry import Point, Rect
-from deskhand.routines import fields, locate, results, template, words
+from deskhand.routines import results, template
 from deskhand.routines.learning import outcomes
 from deskhand.routines.learning.describe import Aim, Describer, exactly
 from deskhand.routines.learning.outcomes import Outcome
-from deskhand.routines.learning.takes import Scenes, Take
+from deskhand.routines.learning.takes import Snapshots, Take
 from deskhand.routines.learning.wording import Wording
-from deskhand.routines.locate import Found, Miss
-from deskhand.routines.outlines import TOGGLES, is_ticked
 from deskhand.routines.results import Deed
-from deskhand.routines.sight import Scene
 from deskhand.routines.steps import Expect, Step
+from deskhand.screen import matching, values
+from deskhand.screen.parts import FIELDS, TOGGLES, Control
+from deskhand.screen.queries import Found, Miss
+from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import match
+from deskhand.vision.alphabet import READABLE
 from deskhand.vision.changes import changes
-from deskhand.vision.elements import Element
-from deskhand.vision.ocr import Text
 
 KEYBOARD = (actions.Type, actions.Press, actions.KeyDown)
 
@@ -43,15 +43,15 @@ class Draft:
 
 
 class Drafter:
-    def __init__(self, wording: Wording, scenes: Scenes) -> None:
-        self._wording, self._scenes = wording, scenes
+    def __init__(self, wording: Wording, snapshots: Snapshots) -> None:
+        self._wording, self._snapshots = wording, snapshots
         self._focus: Rect | None = None
         """The empty field that the last action clicked."""
         self._pointer: list[Point] = []
         self._past = outcomes.Past()
 
     def draft(self, take: Take, following: Action | None) -> list[Draft]:
-        before, after = self._scenes.of(take.before), self._scenes.of(take.after)
+        before, after = self._snapshots.of(take.before), self._snapshots.of(take.after)
         action = take.action
         effects = results.effects(before.frame, after.frame, [*self._pointer, *action.points])
         if action.points and not self._pointer:
@@ -59,7 +59,7 @@ class Drafter:
         self._pointer, focus, self._focus = list(action.points) or self._pointer, self._focus, None
         if isinstance(action, actions.Type):
             return self._typing(take, action, before, after, effects, focus)
-        describer = Describer(before, self._wording, after.frame)
+        describer = Describer(before, self._wording)
         step, aim = _as_step(action, self._wording), None
         if isinstance(action, actions.Scroll) and action.points:
             places = [text.rect for text in before.texts]
@@ -76,18 +76,24 @@ class Drafter:
             step = replace(step, target=aim.target, params={k: v for k, v in step.params.items() if k not in placed})
             self._wording.know(" ".join(aim.target.naming))
         found = aim.found if aim else None
-        if found and found.kind == "field":
-            self._focus = None if fields.has_content(before.frame, found.rect) else found.rect
+        if found and found.control and found.kind in FIELDS:
+            self._focus = found.rect if found.control.is_empty else None
             effects = [rect for rect in effects if not _is_field(before, rect)]
         if found and found.kind in TOGGLES and isinstance(action, actions.Click):
-            was, now = (is_ticked(scene.frame, found.rect) for scene in (before, after))
-            step = replace(step, expect=Expect(checked=now) if was != now else None)
+            was, now = (results.is_ticked(snapshot, found) for snapshot in (before, after))
+            step = replace(step, expect=Expect(checked=now) if was is not None and was != now else None)
         outcome = outcomes.observe(before, after, effects, self._wording, found, self._past)
         lit = found is not None and found.kind == "text" and _is_lit(before, after, found.rect)
         return [Draft(step, take, found, outcome, self._layout(before), self._premise(before, aim), lit=lit)]
 
     def _typing(
-        self, take: Take, action: actions.Type, before: Scene, after: Scene, effects: list[Rect], focus: Rect | None
+        self,
+        take: Take,
+        action: actions.Type,
+        before: Snapshot,
+        after: Snapshot,
+        effects: list[Rect],
+        focus: Rect | None,
     ) -> list[Draft]:
         """Text goes to the field that it appeared in, by that field's name, however the focus got there."""
         secret, body = bool(template.secret_names(action.text)), action.text.removesuffix("\n")
@@ -95,7 +101,7 @@ class Drafter:
         if secret:
             old = {text.text for text in before.texts}
             for text in after.texts:
-                if text.text not in old and (after.kind(text) == "field" or "\n" not in action.text):
+                if text.text not in old and (text.kind in FIELDS or "\n" not in action.text):
                     self._wording.hide(text.text)
         pieces = body.removesuffix("\t").split("\t")
         boxes = [self._receiver(piece, before, after, effects) for piece in pieces]
@@ -114,66 +120,65 @@ class Drafter:
         drafts = []
         for piece, aim in zip(pieces, named, strict=True):
             step = Step("type", {"text": self._wording.typed(piece)}, aim.target)
-            rewritten = body == action.text and not secret and not fields.shows(after.frame, aim.found.rect, piece)
+            filled = after.control_at(aim.found.point, FIELDS)
+            rewritten = body == action.text and not secret and filled and not values.holds(filled, piece)
             step = replace(step, expect=Expect(typed=False) if rewritten else None)
-            drafts.append(Draft(step, take, aim.found, masked=fields.is_masked(after.frame, aim.found.rect)))
+            drafts.append(Draft(step, take, aim.found, masked=bool(filled and filled.hidden)))
         for ending, key in ((body.endswith("\t"), "tab"), (body != action.text, "enter")):
             if ending:
                 result = outcome if key == "enter" else Outcome()
                 drafts.append(Draft(Step("press", {"key": key}), take, None, result, self._layout(before)))
         return drafts
 
-    def _is_echoed(self, text: str, before: Scene, after: Scene) -> bool:
+    def _is_echoed(self, text: str, before: Snapshot, after: Snapshot) -> bool:
         with contextlib.suppress(Miss):
-            return results.judge(Expect(typed=True), after.frame, self._scenes.sight, Deed(before.frame, None, text))
+            return results.judge(
+                Expect(typed=True), after.frame, self._snapshots.screen, Deed(before.frame, None, text)
+            )
         return False
 
-    def _receiver(self, text: str, before: Scene, after: Scene, effects: Sequence[Rect]) -> Element | None:
-        def took_it(box: Element) -> bool:
-            inside = box.rect.grow(-3)
-            if box.kind != "field" or not any(rect.intersect(inside).area for rect in effects):
-                return False
-            if not fields.has_content(after.frame, box.rect):
-                return False
-            if template.secret_names(text) or fields.is_masked(after.frame, box.rect) or not fields.is_readable(text):
-                return not fields.has_content(before.frame, box.rect) or any(map(before.is_hint, _in(before, box)))
-            return fields.shows(after.frame, box.rect, text)
+    def _receiver(self, text: str, before: Snapshot, after: Snapshot, effects: Sequence[Rect]) -> Control | None:
+        def filled(box: Control) -> Control | None:
+            now = after.control_at(box.point, FIELDS)
+            if not now or now.is_empty or not any(rect.intersect(box.rect.grow(-3)).area for rect in effects):
+                return None
+            unseen = template.secret_names(text) or now.hidden or not set(text) <= READABLE
+            return now if (box.is_empty if unseen else values.holds(now, text)) else None
 
-        boxes = [box for box in before.inputs if took_it(box)] if text else []
-        shown = [box for box in boxes if not fields.is_masked(after.frame, box.rect)]
-        boxes = boxes if len(boxes) == 1 else shown
+        took = {box: now for box in before.inputs if text and box.kind in FIELDS and (now := filled(box))}
+        boxes = list(took) if len(took) == 1 else [box for box, now in took.items() if not now.hidden]
         return boxes[0] if len(boxes) == 1 else None
 
-    def _layout(self, scene: Scene) -> tuple[str, ...]:
-        labels = [each.label for each in scene.elements if each.kind in ("field", "list", "button", *TOGGLES)]
+    def _layout(self, snapshot: Snapshot) -> tuple[str, ...]:
+        labels = [each.name for each in snapshot.controls if each.kind in (*FIELDS, "list", "button", *TOGGLES)]
         steady = [label for label in labels if len(label) > 1 and self._wording.steady(label) == label]
-        unique = [label for label in steady if len(locate.named(scene.texts, label)) == 1]
-        places = {label: locate.named(scene.texts, label)[0] for label in unique if not self._wording.is_private(label)}
-        return tuple(sorted(places, key=lambda label: scene.texts.index(places[label]))[:12])
+        unique = [label for label in steady if len(matching.named(snapshot.texts, label).sure) == 1]
+        places = {
+            label: matching.named(snapshot.texts, label).sure[0]
+            for label in unique
+            if not self._wording.is_private(label)
+        }
+        return tuple(sorted(places, key=lambda label: snapshot.texts.index(places[label]))[:12])
 
-    def _premise(self, scene: Scene, aim: Aim | None) -> Expect | None:
+    def _premise(self, snapshot: Snapshot, aim: Aim | None) -> Expect | None:
         """The question that a button answers, and the numbers from the task that the screen shows."""
         if not aim or aim.found.kind != "button":
             return None
-        texts = [text for text in scene.texts if not self._wording.is_private(text.text)]
+        texts = [text for text in snapshot.texts if not self._wording.is_private(text.text)]
         reach = aim.found.rect.grow(15 * aim.found.rect.height)
         asked = [t.text for t in texts if t.text.endswith("?") and len(t.text) > 8 and reach.intersect(t.rect).area]
         numbers = filter(str.isdigit, (word.strip("#.,\"'") for word in self._wording.task.split()))
-        shown = [number for number in numbers if len(number) > 2 and words.phrases(texts, number)]
+        shown = [number for number in numbers if len(number) > 2 and matching.phrases(texts, number).sure]
         said = [self._wording.seen(text) for text in asked[-1:] or ([] if aim.target.row else shown[:1])]
         return Expect(text=tuple(said)) if said else None
 
 
-def _in(scene: Scene, box: Element) -> list[Text]:
-    return [text for text in scene.texts if box.rect.contains(text.rect.centre)]
-
-
-def _is_same_field(box: Element, rect: Rect) -> bool:
+def _is_same_field(box: Control, rect: Rect) -> bool:
     """The focus changes a field's outline by a pixel or two."""
-    return box.kind == "field" and box.rect.intersect(rect).area > 0.7 * box.rect.union(rect).area
+    return box.kind in FIELDS and box.rect.intersect(rect).area > 0.7 * box.rect.union(rect).area
 
 
-def _is_lit(before: Scene, after: Scene, rect: Rect) -> bool:
+def _is_lit(before: Snapshot, after: Snapshot, rect: Rect) -> bool:
     return any(each.rect.grow(2).intersect(rect) == rect for each in changes(before.frame, after.frame))
 
 
@@ -185,9 +190,9 @@ def _without_pointer(effects: Sequence[Rect], point: Point) -> list[Rect]:
     return [rect for rect in effects if rect not in small[:1]]
 
 
-def _is_field(scene: Scene, change: Rect) -> bool:
+def _is_field(snapshot: Snapshot, change: Rect) -> bool:
     """A field that gains or loses the focus changes its outline."""
-    return any(box.rect.grow(8).intersect(change) == change for box in scene.inputs if box.kind == "field")
+    return any(box.rect.grow(8).intersect(change) == change for box in snapshot.inputs if box.kind in FIELDS)
 
 
 def _as_step(action: Action, wording: Wording) -> Step:

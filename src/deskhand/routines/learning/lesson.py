@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from deskhand.core.errors import UsageError, require_extra
+from deskhand.core.errors import UsageError
 from deskhand.routines import template
 from deskhand.routines.learning import editing, takes, wording
 from deskhand.routines.learning.drafts import Draft, Drafter
-from deskhand.routines.learning.takes import Scenes, Take
+from deskhand.routines.learning.takes import Snapshots, Take
 from deskhand.routines.learning.wording import Wording
 from deskhand.routines.steps import Expect, Step
-from deskhand.vision import networks
+from deskhand.screen.reader import ScreenReader
+from deskhand.vision import onnx
 
 _COPIES = ("ctrl+c", "ctrl+x", "super+c", "super+x", "ctrl+shift+c", "ctrl+insert")
 _PASTES = ("ctrl+v", "super+v", "ctrl+shift+v", "shift+insert")
@@ -33,19 +34,19 @@ def study(
     *,
     redact: Callable[[str], str] = str,
     expect_text: str | None = None,
-    scenes: Scenes | None = None,
+    snapshots: Snapshots | None = None,
     insist: bool = True,
 ) -> Lesson:
     """`params` are names for values in what was done. With None, the task's quoted text is tried.
 
     Without `insist`, a parameter that nothing used is a caution and not an error: a recording cannot be had again.
     """
-    require_extra("ocr", "Learning a routine", *networks.MODULES)
+    onnx.require("Learning a routine")
     check_params(params or {})
-    scenes = scenes or Scenes()
-    values = dict(_suggested(done, task, scenes) if params is None else params)
+    snapshots = snapshots or Snapshots(ScreenReader())
+    values = dict(_suggested(done, task, snapshots) if params is None else params)
     words = Wording(task, values, redact)
-    drafts = draft_all(done, words, scenes)
+    drafts = draft_all(done, words, snapshots)
     steps = editing.edit(drafts)
     if not steps:
         raise UsageError("Nothing was done that had an effect, so there is nothing to learn.")
@@ -62,22 +63,22 @@ def study(
     if idle := values.keys() - used.keys():  # a suggestion that led nowhere must not stay in what steps expect
         kept = {name: value for name, value in values.items() if name not in idle}
         if any(idle & set(template.names(" ".join(step.texts()))) for step in steps):
-            steps = editing.edit(draft_all(done, Wording(task, kept, redact), scenes))
+            steps = editing.edit(draft_all(done, Wording(task, kept, redact), snapshots))
         values = kept
     return Lesson(task, tuple(steps), values, (*unused, *_cautions(steps, drafts)))
 
 
-def draft_all(done: Sequence[Take], words: Wording, scenes: Scenes) -> list[Draft]:
-    whole, drafter = takes.joined(done), Drafter(words, scenes)
+def draft_all(done: Sequence[Take], words: Wording, snapshots: Snapshots) -> list[Draft]:
+    whole, drafter = takes.joined(done), Drafter(words, snapshots)
     following = [*(take.action for take in whole[1:]), None]
     return [draft for take, then in zip(whole, following, strict=False) for draft in drafter.draft(take, then)]
 
 
-def captions(done: Sequence[Take], values: Sequence[str], task: str, scenes: Scenes) -> dict[str, str]:
+def captions(done: Sequence[Take], values: Sequence[str], task: str, snapshots: Snapshots) -> dict[str, str]:
     """For each of the values that was typed or clicked, a word for what it is."""
     words = Wording(task, {f"v{index}": value for index, value in enumerate(values)})
     found: dict[str, str] = {}
-    for step in editing.edit(draft_all(done, words, scenes)):
+    for step in editing.edit(draft_all(done, words, snapshots)):
         for name in _inputs(step):
             target, value = step.target, words.values[name]
             said = re.search(rf"(\w{{3,}})\W+{re.escape(value)}", task)
@@ -104,10 +105,10 @@ _VERBS = (
 )
 
 
-def _suggested(done: Sequence[Take], task: str, scenes: Scenes) -> dict[str, str]:
+def _suggested(done: Sequence[Take], task: str, snapshots: Snapshots) -> dict[str, str]:
     values: dict[str, str] = {}
     if quoted := wording.quoted(task):
-        for value, caption in captions(done, quoted, task, scenes).items():
+        for value, caption in captions(done, quoted, task, snapshots).items():
             values[wording.parameter_name(caption, values)] = value
     return values
 

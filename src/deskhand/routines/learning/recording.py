@@ -13,7 +13,7 @@ from deskhand.core.frame import Frame
 from deskhand.desktops.base import Desktop
 from deskhand.routines import results
 from deskhand.routines.learning import lesson
-from deskhand.routines.learning.takes import Scenes, Take
+from deskhand.routines.learning.takes import Snapshots, Take
 from deskhand.routines.learning.transcript import Stroke, transcribe
 from deskhand.routines.learning.wording import Wording
 from deskhand.safety.secrets import Secrets
@@ -67,10 +67,10 @@ async def record(
     return _without_the_stop(takes) if by_ctrl_c else takes
 
 
-def typed_values(takes: Sequence[Take], scenes: Scenes) -> list[Typed]:
+def typed_values(takes: Sequence[Take], snapshots: Snapshots) -> list[Typed]:
     """Blocks."""
     found: dict[str, Typed] = {}
-    for draft in lesson.draft_all(takes, Wording("", {}), scenes):
+    for draft in lesson.draft_all(takes, Wording("", {}), snapshots):
         if isinstance(action := draft.take.action, actions.Type) and action.text.strip():
             target = draft.step.target
             expect = draft.step.expect

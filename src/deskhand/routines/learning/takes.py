@@ -11,10 +11,10 @@ from deskhand.core.errors import UsageError
 from deskhand.core.events import Acted, Event, Intended, Observed
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point
-from deskhand.routines.sight import Scene, Sight
+from deskhand.screen.reader import ScreenReader
+from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import encode
-from deskhand.vision.elements import Element
-from deskhand.vision.ocr import Text
+from deskhand.vision.detector import Detections
 
 Shot = Path | bytes
 """A frame as a PNG, since a long recording would not fit in memory as pixels."""
@@ -31,18 +31,17 @@ def frame_of(shot: Shot) -> Frame:
         raise UsageError(f"The frame {shot if isinstance(shot, Path) else ''} is missing or damaged.") from None
 
 
-class Scenes:
-    """Reads each shot once, however often the takes are gone through."""
+class Snapshots:
+    """Detects what is on each shot once, however often the takes are gone through."""
 
-    def __init__(self) -> None:
-        self.sight = Sight()
-        self._read: dict[Shot, tuple[Sequence[Text], Sequence[Element]]] = {}
+    def __init__(self, screen: ScreenReader) -> None:
+        self.screen = screen
+        self._found: dict[Shot, Detections] = {}
 
-    def of(self, shot: Shot) -> Scene:
-        if shot not in self._read:
-            scene = self.sight.scene(frame_of(shot))
-            self._read[shot] = scene.pieces, scene.elements
-        return Scene(frame_of(shot), *self._read[shot])
+    def of(self, shot: Shot) -> Snapshot:
+        if shot not in self._found:
+            self._found[shot] = self.screen.read(frame_of(shot)).found
+        return self.screen.assemble(frame_of(shot), self._found[shot])
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
 
-from deskhand.routines import template, words
+from deskhand.routines import template
 from deskhand.safety.secrets import PLACEHOLDER as SECRET
+from deskhand.screen import matching
 
 _QUOTED = re.compile(r"\"([^\"\n]+)\"|“([^”\n]+)”|(?<!\w)['‘]([^'’\n]+)['’](?!\w)|`([^`\n]+)`")
 _NUMBER = re.compile(r"#?\d+(?:[.,:/-]\d+)*")
@@ -36,11 +37,11 @@ class Wording:
 
     def hide(self, text: str) -> None:
         """The screen has shown a secret as this."""
-        self._hidden += filter(None, [words.skeleton(text)])
+        self._hidden += filter(None, [matching.skeleton(text)])
 
     def is_private(self, text: str) -> bool:
-        shape = words.skeleton(text)
-        shown = any(each in shape or words.resembles(shape, each) for each in self._hidden)
+        shape = matching.skeleton(text)
+        shown = any(each in shape or matching.resembles(shape, each) for each in self._hidden)
         return shown or self._redact(text) != text
 
     def know(self, text: str) -> None:
@@ -59,7 +60,7 @@ class Wording:
     def seen(self, text: str) -> str:
         """Likewise for text read from the screen."""
         for name, value in self.values.items():
-            if words.closeness(text, words.literal(value)):
+            if matching.closeness(text, matching.literal(value)):
                 return template.slot(name)
         return self._named(text, re.IGNORECASE, lambda rest: template.quote(rest.replace("*", "＊")))
 

@@ -28,7 +28,6 @@ from deskhand.servers.mcp import replies
 from deskhand.servers.mcp.desktops import Desktops
 from deskhand.servers.mcp.session import NO_TIME_LIMIT, Order, Session
 from deskhand.servers.mcp.work import Work
-from deskhand.vision import ocr
 from deskhand.vision.restless import Restless
 
 MOST_MATCHES = 100
@@ -63,7 +62,7 @@ class Seat:
         assert isinstance(command, Screenshot | FindText)
         if held_up and held_up.run and (controller := held_up.run.controller):
             # Past the session, which is busy, and without renewing the screen that the person is being asked about.
-            return await _describe(command, await controller.frame())
+            return await _describe(command, controller, await controller.frame())
         return await self._in_session(partial(self._look, command), work)
 
     async def close(self) -> None:
@@ -92,13 +91,13 @@ class Seat:
 
     async def _look(self, command: Screenshot | FindText, controller: Controller) -> CallToolResult:
         if isinstance(command, FindText) or not command.region:
-            return await _describe(command, await self._observe(controller))
+            return await _describe(command, controller, await self._observe(controller))
         frame = await controller.frame()
         cleared = await controller.vet(Proposed(action=Zoom(region=_on_screen(command.region.rect, frame.size))))
         if isinstance(cleared, Step):
             raise ActionError(cleared.detail)
         await controller.carry_out(cleared, settle=False)
-        return await _describe(command, cleared.frame)
+        return await _describe(command, controller, cleared.frame)
 
     async def _act(self, name: str, given: Mapping[str, Any], misses: int, controller: Controller) -> CallToolResult:
         seen = self._shown[1] if self._shown else await controller.frame()
@@ -185,10 +184,10 @@ def _on_screen(region: Rect, screen: Size) -> Rect:
     return view.region([seen.x, seen.y, seen.right, seen.bottom])
 
 
-async def _describe(command: Screenshot | FindText, frame: Frame) -> CallToolResult:
+async def _describe(command: Screenshot | FindText, controller: Controller, frame: Frame) -> CallToolResult:
     view = replies.FRAMING.view(frame.size)
     if isinstance(command, FindText):
-        found = await asyncio.to_thread(ocr.find_text, frame, command.text)
+        found = await controller.find_text(command.text, frame)
         matches = [{"text": each.text, **view.shown(each.rect.centre)._asdict()} for each in found[:MOST_MATCHES]]
         return replies.data({"ok": True, "found": bool(found), "matches": matches})
     if not command.region:

@@ -6,11 +6,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
-from deskhand.routines import fields, locate
+from deskhand.routines import locate
 from deskhand.routines.learning.describe import Describer
 from deskhand.routines.learning.wording import Wording
-from deskhand.routines.sight import Sight
 from deskhand.routines.steps import Target
+from deskhand.screen.reader import ScreenReader
 
 FONT = ImageFont.truetype("DejaVuSans.ttf", 14)
 
@@ -38,7 +38,7 @@ def page():
     pen.rectangle((380, 115, 640, 149), "white", "#888888")
     line(388, 124, "ann")
     line(20, 220, "To read all of the terms and conditions, click ", "here")
-    return Sight().scene(Frame(np.asarray(image))), places
+    return ScreenReader().read(Frame(np.asarray(image))), places
 
 
 @pytest.mark.parametrize(("wanted", "place"), [("Add", "+ Add"), ("+ Add", "+ Add"), ("Log out", "Log out")])
@@ -63,4 +63,4 @@ def test_a_learned_click_in_a_long_line_lands_where_it_did(page, piece):
 
 def test_like_letters_are_not_a_masked_password(page):
     scene, _ = page
-    assert not fields.is_masked(scene.frame, scene.control_at(Point(500, 130)).rect)
+    assert not scene.control_at(Point(500, 130)).hidden

@@ -1,0 +1,205 @@
+"""From a description to one thing in a snapshot, or to the reason why there is not exactly one."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from deskhand.core.geometry import Point, Rect
+from deskhand.screen import matching
+from deskhand.screen.parts import FIELDS, INPUTS, TOGGLES, WORDED, Control, in_reading_order, words_of
+from deskhand.screen.snapshot import Snapshot
+from deskhand.vision.ocr import Text
+
+NO_MATCH = "found no match"
+
+_FARTHEST = 14
+"""How far a target can be from the words that it is `near`, in heights of those words."""
+_ALSO = {
+    "button": ("tab", "menuitem", "heading", "icon"),
+    "field": ("spinbox",),
+    "checkbox": ("switch", "radio", "menuitem"),
+    "radio": ("checkbox", "menuitem"),
+    "link": ("tab", "menuitem"),
+    "text": (*WORDED, *TOGGLES),
+}
+"""What a `kind` also stands for, where nothing of that very kind has those words."""
+
+
+class Miss(Exception):
+    """The screen is not as it is needed. The message follows "Step 4 (click "Save")"."""
+
+    def __init__(self, problem: str, advice: str = "", *, absent: bool = False) -> None:
+        super().__init__(problem)
+        self.advice = advice
+        self.absent = absent
+        """Scrolling might still bring it into view."""
+
+
+@dataclass(frozen=True)
+class Query:
+    """A description of one thing on the screen. docs/routine-format.md says what each field means."""
+
+    text: str = ""
+    label: str = ""
+    kind: str = ""
+    row: str = ""
+    near: str = ""
+    nth: int = 0
+    of: int = 0
+
+    @property
+    def naming(self) -> tuple[str, str, str, str]:
+        """The words that say which thing it is."""
+        return self.text, self.label, self.row, self.near
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether its words are all that their line says. If not, "Invoice 1041" also names "Invoice 1041 - Acme"."""
+        return False
+
+
+@dataclass(frozen=True)
+class Found:
+    point: Point
+    rect: Rect
+    """The thing itself: an input, a check box's square, or the words."""
+    kind: str = ""
+    evidence: tuple[Rect, ...] = ()
+    """The words that identified it."""
+    by: str = "text"
+    control: Control | None = field(default=None, compare=False)
+
+
+def resolve(query: Query, snapshot: Snapshot) -> Found:
+    """Return the one thing that fits. Raises `Miss`."""
+    return only(query, narrowed(query, snapshot, candidates(query, snapshot)))
+
+
+def candidates(query: Query, snapshot: Snapshot) -> list[Found]:
+    """Return all that fit the words and the kind, wherever they are."""
+    if query.text or (query.label and query.kind in TOGGLES):
+        found = _worded(query, query.text or query.label, snapshot)
+    elif query.label:
+        found = _captioned(query, snapshot)
+    else:
+        kinds = FIELDS if query.kind == "field" else (query.kind,)
+        return [_as_found(each) for each in snapshot.controls if each.kind in kinds and not each.dimmed]
+    return [each for each in found if each.kind == query.kind] or found
+
+
+def narrowed(query: Query, snapshot: Snapshot, found: list[Found]) -> list[Found]:
+    """Return those of `found` that are in the query's `row`, or `near` its words."""
+    if not (wanted := query.row or query.near):
+        return found
+    outside = [text for text in snapshot.texts if text.kind not in INPUTS]
+    marks = _named(query, outside, wanted) or ([] if query.row else matching.phrases(outside, wanted).sure)
+    if not marks:
+        raise Miss(f'did not find "{wanted}"{instead(snapshot, wanted)}', absent=True)
+    chosen = {}
+    for mark in marks:
+        window = snapshot.window_at(mark.rect.centre)
+        others = [e for e in found if not e.rect.intersect(mark.rect).area and snapshot.window_at(e.point) is window]
+        for each in _in_row(mark, others, outside) or ([] if query.row else _nearest(mark, others, outside)):
+            chosen[each.rect] = replace(each, evidence=(mark.rect, *each.evidence))
+    if not chosen:
+        raise Miss(
+            f'found "{wanted}", but no match beside it{"" if found else instead(snapshot, query.text)}', absent=True
+        )
+    return list(chosen.values())
+
+
+def only(query: Query, found: Sequence[Found]) -> Found:
+    if query.nth and query.nth <= len(found) and query.of in (0, len(found)):
+        return found[query.nth - 1]
+    if len(found) == 1 and not query.nth:
+        return found[0]
+    if not found:
+        raise Miss(NO_MATCH, absent=True)
+    places = [str(each.point) for each in found[:8]]
+    listed = f"{', '.join(places[:-1])} and {places[-1]}" if len(places) > 1 else places[0]
+    matches = f"found {len(found)} match{'es' * (len(found) > 1)}, at {listed}"
+    if query.nth:
+        raise Miss(f"{matches}, where it needs {query.of or query.nth}")
+    raise Miss(matches, "Say which one with `near:`, `row:`, `kind:` or `nth:`.")
+
+
+def instead(snapshot: Snapshot, wanted: str) -> str:
+    """Return the end of a message: what there is that resembles the words."""
+    if veiled := matching.phrases(snapshot.dimmed_texts, wanted).sure:
+        return f'; "{veiled[0].text}" at {veiled[0].rect.centre} is behind a dialog'
+    alike = [text for text in snapshot.texts if matching.resembles(text.text, wanted)]
+    alike.sort(key=lambda text: -matching.likeness(text.text, wanted))
+    return "".join(f'{"," if n else "; it saw only"} "{t.text}" at {t.rect.centre}' for n, t in enumerate(alike[:3]))
+
+
+def _named(query: Query, texts: Sequence[Text], wanted: str) -> list[Text]:
+    seen = matching.named(texts, wanted, whole=query.is_whole)
+    if seen.doubtful and not seen.sure:
+        advice = "If its beginning is enough, end the words with `*`." if seen.doubtful[0].cut_off else ""
+        raise Miss(f'cannot tell whether "{wanted}" is there: {seen.doubt}', advice)
+    return seen.sure
+
+
+def _as_found(control: Control, *evidence: Text) -> Found:
+    return Found(control.point, control.rect, control.kind, tuple(text.rect for text in evidence), control=control)
+
+
+def _worded(query: Query, wanted: str, snapshot: Snapshot) -> list[Found]:
+    kinds = (query.kind, *_ALSO.get(query.kind, ())) if query.kind not in ("", "area") else None
+    found = []
+    for text in _named(query, [text for text in snapshot.texts if not kinds or text.kind in kinds], wanted):
+        owner = snapshot.owner(text)
+        if owner and owner.kind in (*FIELDS, *TOGGLES):
+            found.append(_as_found(owner, text))
+        else:
+            found.append(Found(text.rect.centre, text.rect, text.kind, (text.rect,), control=owner))
+    if not found and len(wanted) == 1 and (not kinds or "icon" in kinds):
+        icons = [each for each in snapshot.controls if each.kind == "icon" and not each.dimmed]
+        found = [_as_found(each) for each in icons if matching.closeness(snapshot.sign_on(each), wanted)]
+    return found
+
+
+def _captioned(query: Query, snapshot: Snapshot) -> list[Found]:
+    """Return the controls of that name or, with none, those that the words stand by and could also name."""
+    kinds = (*INPUTS, "slider") if query.kind == "slider" else INPUTS
+    controls = [each for each in snapshot.controls if each.kind in kinds and not each.dimmed]
+    ways: list[Callable[[Control], Sequence[Text | None]]] = [
+        lambda control: [control.caption],
+        lambda control: [words_of(caption) for caption in control.captions[1:]],
+    ]
+    for captions in ways:
+        pairs = [(text, control) for control in controls for text in captions(control) if text]
+        if named := _named(query, [text for text, _ in pairs], query.label):
+            return list({control: _as_found(control, text) for text, control in pairs if text in named}.values())
+    return []
+
+
+def _in_row(mark: Text, found: Sequence[Found], texts: Sequence[Text]) -> list[Found]:
+    """Return those after the words, up to where another caption begins; with none after them, those before."""
+    row = [each for each in found if mark.rect.is_level_with(each.rect)]
+    after = sorted((each for each in row if each.rect.x >= mark.rect.x), key=lambda each: each.rect.x)
+    if len(after) > 1:
+        way = Rect.between(after[0].rect.right + 4, mark.rect.y, after[1].rect.x - 4, mark.rect.bottom)
+        if any(way.contains(text.rect.centre) and matching.resembles(text.text, mark.text) for text in texts):
+            return after[:1]
+    return after or row
+
+
+def _nearest(mark: Text, found: Sequence[Found], texts: Sequence[Text]) -> list[Found]:
+    """Return what the words head. A thing that has such words of its own belongs to those."""
+    peers = [
+        text for text in texts if not text.rect.intersect(mark.rect).area and matching.resembles(text.text, mark.text)
+    ]
+
+    def belongs(each: Found) -> bool:
+        between = (p for p in peers if p.rect.is_level_with(each.rect) or mark.rect.y < p.rect.y < each.rect.y)
+        return not any(_gap(p.rect, each.rect) < _gap(mark.rect, each.rect) for p in between if p.rect != each.rect)
+
+    ranked = sorted(((_gap(mark.rect, e.rect), e) for e in found if e.rect.y > mark.rect.y), key=lambda pair: pair[0])
+    close = [each for gap, each in ranked if gap <= min(1.5 * ranked[0][0], _FARTHEST * mark.rect.height)]
+    return in_reading_order(each for each in close if belongs(each))
+
+
+def _gap(first: Rect, second: Rect) -> float:
+    across = max(first.x - second.right, second.x - first.right, 0)
+    return math.hypot(across / 2, first.centre.y - second.centre.y)

@@ -1,0 +1,50 @@
+"""Makes the snapshots of one desktop."""
+
+import threading
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from deskhand.core.errors import UsageError
+from deskhand.core.frame import Frame
+from deskhand.screen.relations import reconciled
+from deskhand.screen.snapshot import Snapshot
+from deskhand.vision.detector import Detections, Detector
+from deskhand.vision.ocr import Recogniser
+from deskhand.vision.yolo import Yolo
+
+
+class ScreenReader:
+    """It works only near what has changed since the last frame, and what it remembers never changes an answer.
+
+    `recogniser` is a PaddleOCR network for further scripts, and `yolo` a user's own model of controls.
+    """
+
+    def __init__(self, recogniser: Path | None = None, yolo: Path | None = None) -> None:
+        if recogniser and not recogniser.is_file():
+            raise UsageError(f"There is no recogniser at {recogniser}.")
+        self._detector, self._recogniser = Detector(), Recogniser(recogniser)
+        self._yolo = Yolo(yolo) if yolo else None
+        self._last: Snapshot | None = None
+        self._reading = threading.Lock()  # a cancelled run can leave its thread in here
+
+    def read(self, frame: Frame) -> Snapshot:
+        """Blocks."""
+        with self._reading:
+            if not self._last or self._last.frame is not frame:
+                found = self._detector.detect(frame)
+                found = replace(found, controls=self._yolo.controls(frame)) if self._yolo else found
+                self._last = self.assemble(frame, reconciled(found, frame))
+            return self._last
+
+    def assemble(self, frame: Frame, found: Detections) -> Snapshot:
+        """Return the snapshot of a frame whose detections have been kept."""
+        return Snapshot(frame, found, partial(self._recogniser.read, frame))
+
+    def require_readable(self, text: str, what: str) -> None:
+        """Refuse a text that could never be seen, since `gone` would then always be true."""
+        if lacking := self._recogniser.lacking(text):
+            raise UsageError(
+                f"{what} has characters that cannot be read from a screen: {' '.join(lacking[:20])}. "
+                "Name a recogniser for that script with --recogniser."
+            )

@@ -1,0 +1,121 @@
+"""Make the detector's separate guesses agree with each other.
+
+It judges each spot from nearby pixels. What only the whole shows is settled here: that two pieces are one line, that a
+line stops at a rule or where its control does, and that tabs, headings and the items of a menu come in company.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from deskhand.core.frame import Frame
+from deskhand.core.geometry import Rect
+from deskhand.screen.parts import TOGGLES, WORDED, in_rows
+from deskhand.vision.detector import Box, Detections
+from deskhand.vision.ink import between_rules
+
+_IN_COMPANY = ("tab", "menuitem", "heading", "button")
+
+
+def reconciled(found: Detections, frame: Frame) -> Detections:
+    controls = [box for box in found.controls if box.called or _has_its_shape(box)]
+    controls = _by_company(controls)
+    texts = _joined([part for text in found.texts for part in _parted(text, controls)], controls)
+    texts = [replace(text, rect=rect) for text in texts for rect in between_rules(frame.pixels, text.rect)]
+    return replace(found, texts=texts, controls=[box for box in controls if box.called or _fits(box, texts)])
+
+
+def _has_its_shape(box: Box) -> bool:
+    return box.name not in TOGGLES[:2] or max(box.rect[2:]) < 1.8 * min(box.rect[2:])
+
+
+def _fits(box: Box, texts: Sequence[Box]) -> bool:
+    """Return whether the text that a control has, or lacks, is as it would be on a real one."""
+    own = box.rect
+    on_it = [
+        text.rect
+        for text in texts
+        if abs(text.rect.centre.y - own.centre.y) < own.height / 2 and text.rect.intersect(own).area
+    ]
+    if any(
+        rect.width - rect.intersect(own).width > 2 * rect.height and rect.intersect(own).width > rect.height
+        for rect in on_it
+    ):
+        return False  # a few words out of a sentence
+    return bool(on_it) or box.name not in (*WORDED, "icon") or own.width < 3 * own.height
+
+
+def _by_company(controls: Sequence[Box]) -> list[Box]:
+    """Return the controls, with each run of them that touch given the kind that the whole run votes for."""
+    worded = [box for box in controls if box.name in _IN_COMPANY and not box.called]
+    runs: list[list[Box]] = []
+    for row in in_rows(worded):
+        for before, box in pairwise([None, *row]):
+            alike = before and abs(before.rect.height - box.rect.height) < box.rect.height / 4
+            if not (before and alike and box.rect.x - before.rect.right < box.rect.height / 4):
+                runs.append([])
+            runs[-1].append(box)
+    kept = [box for box in controls if box.name not in _IN_COMPANY or box.called]
+    for run in runs:
+        votes = {kind: sum(box.chance(kind) for box in run) / len(run) for kind in _IN_COMPANY}
+        kinds = [max(_IN_COMPANY, key=lambda kind: votes[kind] ** 2 * box.chance(kind)) for box in run]
+        for box, kind in zip(run, kinds, strict=True):
+            if (
+                kind != "menuitem"
+                or any(other is not box and _is_next_to(box.rect, other.rect) for other in worded)
+                or box.chance(kind) > 0.9
+            ):
+                kept.append(replace(box, name=kind))
+    return kept
+
+
+def _is_next_to(one: Rect, other: Rect) -> bool:
+    beside = abs(one.centre.y - other.centre.y) < one.height / 3 and one.grow(one.height).intersect(other).area
+    stacked = abs(one.x - other.x) < one.height and abs(one.centre.y - other.centre.y) < 2.2 * one.height
+    return bool(beside or stacked)
+
+
+def _parted(text: Box, controls: Sequence[Box]) -> list[Box]:
+    """Return a line cut between the controls that it runs across, as the words of a tight menu bar do."""
+    own = text.rect
+    under = sorted(
+        box.rect
+        for box in controls
+        if box.name in WORDED
+        and box.rect.intersect(own).height > 0.7 * own.height
+        and box.rect.intersect(own).width > own.height
+    )
+    if len(under) < 2 or any(abs(after.x - before.right) > own.height for before, after in pairwise(under)):
+        return [text]
+    cuts = [own.x, *((before.right + after.x) // 2 for before, after in pairwise(under)), own.right]
+    return [
+        replace(text, rect=own._replace(x=left, width=right - left)) for left, right in pairwise(cuts) if right > left
+    ]
+
+
+def _joined(texts: Sequence[Box], controls: Sequence[Box]) -> list[Box]:
+    """Return the lines, with the pieces of one that stand no more than a space apart put together."""
+    lines: list[Box] = []
+    for row in in_rows(texts):
+        lines.append(row[0])
+        for text in row[1:]:
+            last, own = lines[-1], text.rect
+            height, gap = max(last.rect.height, own.height), own.x - last.rect.right
+            roles = {last.name, text.name}
+            near = gap < (-2 if roles & {"link", "cell"} else 0.55 * height) and (
+                "link" not in roles or len(roles) == 1
+            )
+            level = min(own.bottom, last.rect.bottom) - max(own.y, last.rect.y) > 0.7 * min(
+                own.height, last.rect.height
+            )
+            if (
+                near
+                and level
+                and all(box.rect.contains(last.rect.centre) == box.rect.contains(own.centre) for box in controls)
+            ):
+                lead = max(last, text, key=lambda box: box.rect.width)
+                chances = {**lead.chances, "cut_off": text.chance("cut_off")}
+                lines[-1] = replace(lead, rect=last.rect.union(own), chances=chances)
+            else:
+                lines.append(text)
+    return lines

@@ -1,0 +1,107 @@
+"""Which window holds what, which is in front, what a dialog dims, and the groups within a window."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deskhand.core.geometry import Rect
+from deskhand.screen.parts import Group, Line, Window
+from deskhand.vision.detector import Box, Detections
+from deskhand.vision.panes import WINDOWS, Pane
+
+_CLEAR = 0.55
+"""A window with no title, such as a web page's dialog, needs an outline as clear as this."""
+
+
+def outlines(found: Detections, screen: Rect) -> list[Pane]:
+    """Return the windows from the front, each as what it holds shows it to be.
+
+    One that fills the screen may show nothing of itself but its title.
+    """
+    panes = []
+    for pane in (each for each in found.panes if each.kind in WINDOWS):
+        own = [
+            box for box in found.controls if pane.rect.contains(box.rect.centre) and window_of(box.rect, panes) is None
+        ]
+        rows = [box for box in own if box.name == "menuitem" and box.rect.width > 0.6 * pane.rect.width]
+        if any(_heads(box, pane.rect) and box.chance("title") > 0.3 for box in found.texts):
+            panes.append(pane._replace(kind="window"))
+        elif 2 * sum(box.rect.height for box in rows) > pane.rect.height:
+            panes.append(pane._replace(kind="popup"))
+        elif pane.clarity > _CLEAR or any(_heads(box, pane.rect) and box.chance("title") > 0.1 for box in found.texts):
+            panes.append(pane)
+    titles = [box.rect for box in found.texts if box.name == "title" and box.rect.y < 2 * box.rect.height]
+    return panes + [Pane("window", screen)] * any(window_of(title, panes) is None for title in titles)
+
+
+def _heads(text: Box, window: Rect) -> bool:
+    return window.contains(text.rect.centre) and text.rect.y - window.y < 2.5 * text.rect.height
+
+
+def window_of(rect: Rect, panes: Sequence[Pane]) -> int | None:
+    return next((number for number, pane in enumerate(panes) if pane.rect.contains(rect.centre)), None)
+
+
+def dimmed(boxes: Sequence[Box], panes: Sequence[Pane]) -> set[Rect]:
+    """Return the places of the things that lie under a dialog's veil.
+
+    One pale word proves nothing, so the things of a window vote. A browser's own bars stay clear, and vote against.
+    """
+    owners, veiled = [window_of(box.rect, panes) for box in boxes], set()
+    for number in set(owners):
+        own = [box for box, owner in zip(boxes, owners, strict=True) if owner == number]
+        over = [
+            p
+            for p in panes[:number]
+            if p.kind == "window" and (number is None or p.rect.intersect(panes[number].rect).area)
+        ]
+        if over and sum(box.chance("dimmed") for box in own) > 0.4 * len(own):
+            veiled |= {box.rect for box in own if box.chance("dimmed") > 0.05}
+    return veiled
+
+
+def windows(panes: Sequence[Pane], lines: Sequence[Line]) -> list[Window]:
+    found = []
+    for number, pane in enumerate(panes):
+        own = [line for line in lines if line.window == number]
+        top = [line for line in own if _heads(line.box, pane.rect) and line.box.chance("title") > 0.1]
+        heading = max(top, key=lambda line: line.box.chance("title"), default=None)
+        covered = tuple(
+            part
+            for other in panes[:number]
+            if other.kind == "window" and (part := other.rect.intersect(pane.rect).grow(-4)).area
+        )
+        popup = pane.kind == "popup"
+        found.append(
+            Window(pane.rect, None if popup else heading, popup, False, covered, any(line.dimmed for line in own))
+        )
+    active = min((window for window in found if not window.popup), key=_backwards, default=None)
+    return [replace(window, active=window is active) for window in found]
+
+
+def _backwards(window: Window) -> tuple[bool, bool, float]:
+    """Of windows that lie side by side, the active one has the stronger title."""
+    return bool(window.covered), not window.heading, window.heading.box.chance("disabled") if window.heading else 0
+
+
+def groups(frames: Sequence[Rect], lines: Sequence[Line], windows: Sequence[Window], screen: Rect) -> list[Group]:
+    """Return each frame that has words on its top edge, and each heading with all that is under it until the next."""
+    found = []
+    for frame in frames:
+        on_top = [
+            line
+            for line in lines
+            if frame.x - 8 <= line.rect.x < frame.right and abs(line.rect.centre.y - frame.y) < 2 * line.rect.height
+        ]
+        legend = max(on_top, key=lambda line: line.box.chance("legend"), default=None)
+        if legend and legend.box.chance("legend") > 0.05:
+            found.append(Group(frame.union(legend.rect), legend))
+    legends = [line for line in lines if line.role == "legend"]
+    for legend in (line for line in legends if all(group.legend is not line for group in found)):
+        own, limit = legend.rect, screen if legend.window is None else windows[legend.window].rect
+        peers = [line.rect for line in legends if line.window == legend.window and line is not legend]
+        right = min(
+            [limit.right, *(peer.x - own.height for peer in peers if peer.is_level_with(own) and peer.x > own.x)]
+        )
+        below = [peer.y for peer in peers if peer.y > own.bottom and own.x - own.height <= peer.x < right]
+        found.append(Group(Rect.between(own.x - own.height, own.y, right, min([limit.bottom, *below])), legend))
+    return found
