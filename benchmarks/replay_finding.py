@@ -19,7 +19,7 @@ from deskhand.api.routines import learn
 from deskhand.core.frame import Frame
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.routines import load_routine
-from deskhand.routines.locate import locate
+from deskhand.locators.locate import locate
 from deskhand.routines.steps import Target
 from deskhand.screen.reader import ScreenReader
 from deskhand.vision import encode

@@ -9,11 +9,12 @@ from PIL import Image, ImageDraw, ImageFont
 from deskhand.core.actions import Click
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
-from deskhand.routines import locate, results
+from deskhand.locators import expectations, locate
+from deskhand.locators.actor import Input
 from deskhand.routines.learning.lesson import study
 from deskhand.routines.learning.takes import Take
 from deskhand.routines.steps import Expect, Target
-from deskhand.screen import values
+from deskhand.screen import matching, values
 from deskhand.screen.reader import ScreenReader
 from deskhand.vision.ocr import Text
 
@@ -111,11 +112,11 @@ def test_the_row_next_to_the_selected_one_is_no_field():
 
 
 def test_a_message_box_after_the_last_step_is_drift_unless_it_is_expected():
-    deed = results.Deed(Window().dialog("Archive it?", "Yes").frame, last=True)
+    deed = Input(Window().dialog("Archive it?", "Yes").frame, last=True)
     after = Window().dialog("Kim has locked it.", "OK").frame
     with pytest.raises(locate.Miss, match="brought up a dialog"):
-        results.judge(Expect(gone=("Archive it",)), after, ScreenReader(), deed)
-    assert results.judge(Expect(text=("locked",), gone=("Archive it",)), after, ScreenReader(), deed)
+        expectations.judge(Expect(gone=("Archive it",)), after, ScreenReader(), deed)
+    assert expectations.judge(Expect(text=("locked",), gone=("Archive it",)), after, ScreenReader(), deed)
 
 
 def test_a_menu_is_read_apart_from_the_words_that_it_covers():
@@ -165,14 +166,14 @@ def test_a_caret_does_not_take_the_digit_that_it_touches():
     [
         ("Glass jar 25", "Glass jar 25", True),
         ("Class jar 25", "Glass jar 25", False),
-        ("12,50", "12.50", True),
+        ("12,50", "12.50", False),
         ("Glass jar 26", "Glass jar 25", False),
         ("raj@example.co", "raj@example.com", False),
         ("1250", "12.50", False),
     ],
 )
 def test_a_field_may_not_lose_a_digit_a_point_or_an_ending(read, typed, same):
-    assert values.agrees(read, typed) is same
+    assert matching.is_same(read, typed) is same
 
 
 @pytest.mark.parametrize(("read", "other"), [("Amount 12.50", False), ("10012.50", True), ("1250", True)])

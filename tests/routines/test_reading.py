@@ -150,7 +150,7 @@ def test_samples_fit_the_schema_and_survive_packing(path):
 
 
 def test_the_schema_knows_what_the_reader_knows():
-    known = {key for command in [*COMMANDS, "expect", "read"] for key in reader.step_keys(command)}
+    known = {key for command in [*COMMANDS, "expect", "read", *reader.VERBS] for key in reader.step_keys(command)}
     defs = SCHEMA["$defs"]
     assert set(defs["step"]["properties"]) == {"command", *known, *reader.REMARKS}
     assert set(defs["target"]["anyOf"][1]["properties"]) == set(reader.TARGET_KEYS)

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
-from deskhand.routines import locate
+from deskhand.locators import locate
 from deskhand.routines.learning.describe import Describer
 from deskhand.routines.learning.wording import Wording
 from deskhand.routines.steps import Target

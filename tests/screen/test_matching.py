@@ -3,7 +3,7 @@
 import pytest
 
 from deskhand.core.geometry import Rect
-from deskhand.screen import matching, values
+from deskhand.screen import matching
 from deskhand.vision.ocr import Text
 
 PLACE = Rect(10, 10, 90, 12)
@@ -127,5 +127,5 @@ def test_one_bad_letter_is_forgiven_only_in_a_long_label_with_no_rival(lines, wa
     ("shown", "typed"), [("12.50", "-12.50"), ("125.0", "12.50"), ("45.00", "-45.00"), ("1.25", "125")]
 )
 def test_a_typed_amount_keeps_its_sign_and_its_size(shown, typed):
-    assert not values.agrees(shown, typed)
-    assert values.agrees(typed, typed)
+    assert not matching.is_same(shown, typed)
+    assert matching.is_same(typed, typed)

@@ -3,19 +3,18 @@
 import asyncio
 import concurrent.futures
 import contextlib
-import functools
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Coroutine, Iterator
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack
+from typing import Any, Self, TypeVar, Unpack
 
+from deskhand.api.blocking_locators import Scope, blocking
 from deskhand.api.direct import AsyncDriver, aconnect
 from deskhand.api.tasks import aresume, arun
 from deskhand.core.outcomes import RunResult
 from deskhand.settings import Options
 
 T = TypeVar("T")
-P = ParamSpec("P")
 
 
 class Background:
@@ -73,42 +72,33 @@ def resume(run_dir: str | Path, **options: Unpack[Options]) -> RunResult:
         return background.wait(aresume(run_dir, **options))
 
 
-def _blocking(
-    method: Callable[Concatenate[AsyncDriver, P], Coroutine[Any, Any, T]],
-) -> Callable[Concatenate["Driver", P], T]:
-    @functools.wraps(method)
-    def call(self: "Driver", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return self._background.wait(method(self._driver, *args, **kwargs))
-
-    return call
-
-
-class Driver:
+class Driver(Scope):
     """The blocking form of `AsyncDriver`."""
 
-    def __init__(self, driver: AsyncDriver, background: Background) -> None:
-        self._driver, self._background = driver, background
+    act = blocking(AsyncDriver.act)
+    click = blocking(AsyncDriver.click)
+    move = blocking(AsyncDriver.move)
+    drag = blocking(AsyncDriver.drag)
+    scroll = blocking(AsyncDriver.scroll)
+    type = blocking(AsyncDriver.type)
+    press = blocking(AsyncDriver.press)
+    frame = blocking(AsyncDriver.frame)
+    screenshot = blocking(AsyncDriver.screenshot)
+    find_text = blocking(AsyncDriver.find_text)
+    clipboard = blocking(AsyncDriver.clipboard)
+    set_clipboard = blocking(AsyncDriver.set_clipboard)
 
-    act = _blocking(AsyncDriver.act)
-    click = _blocking(AsyncDriver.click)
-    move = _blocking(AsyncDriver.move)
-    drag = _blocking(AsyncDriver.drag)
-    scroll = _blocking(AsyncDriver.scroll)
-    type = _blocking(AsyncDriver.type)
-    press = _blocking(AsyncDriver.press)
-    frame = _blocking(AsyncDriver.frame)
-    screenshot = _blocking(AsyncDriver.screenshot)
-    find_text = _blocking(AsyncDriver.find_text)
-    clipboard = _blocking(AsyncDriver.clipboard)
-    set_clipboard = _blocking(AsyncDriver.set_clipboard)
+
+def connect(address: str | None = None, /, **options: Unpack[Options]) -> contextlib.AbstractContextManager[Driver]:
+    """Open a desktop, to drive it with no model."""
+    return driving(aconnect(address, **options))
 
 
 @contextlib.contextmanager
-def connect(address: str | None = None, /, **options: Unpack[Options]) -> Iterator[Driver]:
-    """Open a desktop, to drive it with no model."""
+def driving(connection: contextlib.AbstractAsyncContextManager[AsyncDriver]) -> Iterator[Driver]:
     stack = contextlib.AsyncExitStack()
     with Background() as background:
         try:
-            yield Driver(background.wait(stack.enter_async_context(aconnect(address, **options))), background)
+            yield Driver(background.wait(stack.enter_async_context(connection)), background)
         finally:
             background.wait(stack.aclose())

@@ -2,10 +2,12 @@
 
 import asyncio
 import contextlib
+import warnings
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Unpack
 
+from deskhand.api.locators import AsyncScope, failing
 from deskhand.api.setup import Setup
 from deskhand.control.commands import ran
 from deskhand.control.controller import Controller
@@ -14,22 +16,35 @@ from deskhand.core.actions import Action, Button, Direction
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
 from deskhand.core.outcomes import Step
+from deskhand.locators import inputs
+from deskhand.locators.actor import Actor, Role
+from deskhand.locators.targets import Target
+from deskhand.runs.recorder import Recorder
 from deskhand.settings import Options, Settings
 from deskhand.vision import encode
 
 
-class AsyncDriver:
+class AsyncDriver(AsyncScope):
     """Each input returns once the screen has settled, with a step whose `changed` says whether it did anything.
 
     One that cannot be sent, or that the policy blocks, raises `ActionError`.
     """
 
     def __init__(self, controller: Controller) -> None:
+        async def send(action: Action, role: Role = "", *, settle: bool = True) -> bool:
+            self._sent = ran(await controller.act(action, settle=settle))
+            return bool(self._sent.changed)
+
+        super().__init__(
+            Actor(controller, send, lambda problem: warnings.warn(f"An expectation {problem}", stacklevel=1)), Target()
+        )
         self.controller = controller
 
     async def act(self, action: Action, *, settle: bool = True) -> Step:
         """Any action from `deskhand.actions`."""
-        return ran(await self.controller.act(action, settle=settle))
+        async with failing(self._actor, str(action)):
+            await inputs.send(self._actor, action, settle=settle)
+        return self._sent
 
     async def click(self, x: int, y: int, button: Button = "left", clicks: int = 1) -> Step:
         return await self.act(actions.Click(x=x, y=y, button=button, clicks=clicks))
@@ -76,14 +91,20 @@ class AsyncDriver:
         await self.act(actions.SetClipboard(text=text), settle=False)
 
 
-@contextlib.asynccontextmanager
-async def aconnect(address: str | None = None, /, **options: Unpack[Options]) -> AsyncIterator[AsyncDriver]:
+def aconnect(
+    address: str | None = None, /, **options: Unpack[Options]
+) -> contextlib.AbstractAsyncContextManager[AsyncDriver]:
     """Open a desktop. Only the options for the desktop, the policy and secrets apply."""
-    if address is not None:
-        options["desktop"] = address
+    return connected(options if address is None else options | {"desktop": address})
+
+
+@contextlib.asynccontextmanager
+async def connected(options: Options, recorder: Recorder | None = None) -> AsyncIterator[AsyncDriver]:
     setup = await asyncio.to_thread(lambda: Setup.of(Settings.load(options)))
     async with setup.open() as (desktop, _):
-        controller = Controller(desktop, setup.policy, setup.secrets, holder="a program", screen=setup.reader())
+        controller = Controller(
+            desktop, setup.policy, setup.secrets, recorder, holder="a program", screen=setup.reader()
+        )
         try:
             yield AsyncDriver(controller)
         finally:

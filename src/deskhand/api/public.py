@@ -1,7 +1,9 @@
 """What `import deskhand` offers. Whatever is listed here keeps working in every later release."""
 
 from deskhand.api.blocking import Driver, connect, resume, run
+from deskhand.api.blocking_locators import Locator, expect
 from deskhand.api.direct import AsyncDriver, aconnect
+from deskhand.api.locators import AsyncLocator, LocatorError
 from deskhand.api.node import graph
 from deskhand.api.routines import aplay, learn, play, start_routine
 from deskhand.api.run import Run
@@ -22,6 +24,7 @@ __all__ = [
     "ActionError",
     "ApprovalRequest",
     "AsyncDriver",
+    "AsyncLocator",
     "BadReply",
     "DeskhandError",
     "Desktop",
@@ -29,6 +32,8 @@ __all__ = [
     "Driver",
     "Finish",
     "Frame",
+    "Locator",
+    "LocatorError",
     "Model",
     "ModelError",
     "Observation",
@@ -52,6 +57,7 @@ __all__ = [
     "arun",
     "connect",
     "events",
+    "expect",
     "graph",
     "learn",
     "load_routine",

@@ -92,6 +92,7 @@ class RoutineJob(Job):
             await player.play()
         finally:
             self.repair = str(healer.diff) if healer and healer.diff else None
+            self.warnings = tuple(player.warnings)
             self.values = player.read if routine.reads else None
         return "\n".join(f"{name}: {value}" for name, value in player.read.items()) or None
 

@@ -43,7 +43,8 @@ class Job(ABC):
     """False for a job that claims the desktop for each action instead."""
     values: dict[str, str] | None = None
     repair: str | None = None
-    """This and `values` go into the result."""
+    warnings: tuple[str, ...] = ()
+    """These three go into the result."""
 
     async def prepare(self, recorder: RunRecorder) -> None:  # noqa: B027 (many jobs have nothing to load)
         """Before the time limit starts."""
@@ -274,6 +275,7 @@ class Run:
             usage=story.usage,
             values=self.job.values and {name: redact(value) for name, value in self.job.values.items()},
             repair=self.job.repair,
+            warnings=tuple(map(redact, self.job.warnings)) or None,
         )
         try:
             finished = Finished(result=result)

@@ -14,9 +14,9 @@ from deskhand.control.deadline import Deadline
 from deskhand.core.errors import UsageError
 from deskhand.core.events import MAX_TASK
 from deskhand.core.outcomes import RunResult
+from deskhand.locators.waiting import uncover
 from deskhand.models.base import Model, ModelSettings, Notify
 from deskhand.models.open import open_model
-from deskhand.routines.waiting import uncover
 from deskhand.runs.memory import recall, remember
 from deskhand.runs.recorder import RunRecorder
 from deskhand.runs.story import LIVE, Story

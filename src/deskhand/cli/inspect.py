@@ -104,16 +104,14 @@ def _show(seen: Json) -> None:
 
 
 def _row(number: int, control: Json) -> list[str]:
+    from deskhand.screen.report import written
+
     shows = (
         [_quoted(control["value"][:40] + "..." * (len(control["value"]) > 40))] if control["value"] is not None else []
     )
     shows += {None: [], True: ["ticked"], False: ["not ticked"]}[control["checked"]]
     shows += [flag for flag in ("hidden", "selected") if control[flag]] + ["disabled"] * (not control["enabled"])
-    parts = (
-        f"{key}: {value if key in ('kind', 'nth', 'of') else _quoted(value)}"
-        for key, value in (control["target"] or {}).items()
-    )
-    target = f"{{{', '.join(parts)}}}" if control["target"] else f"none, for {_quoted(control['name'] or '')}"
+    target = written(control["target"]) if control["target"] else f"none, for {_quoted(control['name'] or '')}"
     return [str(number), control["kind"], ", ".join(shows + _doubts(control)), target]
 
 
@@ -122,7 +120,6 @@ def _doubts(thing: Json) -> list[str]:
 
 
 def _quoted(text: str) -> str:
-    """Return it as YAML and JSON both read it back."""
     return json.dumps(text, ensure_ascii=False)
 
 

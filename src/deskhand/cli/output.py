@@ -55,6 +55,8 @@ def print_result(result: "RunResult", as_json: bool = False) -> None:
         say(result.answer)
     if result.error:
         say(result.error, "red")
+    for warning in result.warnings or ():
+        say(f"Warning: {warning}", "yellow")
     usage = f", {describe_usage(result.usage)}" if result.usage.model_calls else ""
     say(f"{count(result.steps, 'step')}{usage}", "dim")
     if result.repair:

@@ -8,7 +8,7 @@ the check of the screen; a model's (`vet`, then `carry_out`) skips nothing.
 import asyncio
 import contextlib
 import functools
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from time import monotonic
 
@@ -33,6 +33,7 @@ from deskhand.safety.policy import Guard, Policy, Verdict
 from deskhand.safety.secrets import PLACEHOLDER, Secrets
 from deskhand.screen import matching
 from deskhand.screen.reader import ScreenReader
+from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import onnx
 from deskhand.vision.marks import masked
 from deskhand.vision.ocr import Text
@@ -111,6 +112,32 @@ class Controller:
         self._freshness = Freshness(frame, await self.desktop.active_window(), self._watcher.restless.known())
         await self.recorder.keep(frame)
         return frame
+
+    async def settled(self, before: Frame) -> Frame:
+        """Return the screen once it is quiet, after an input that was sent without waiting for that."""
+        return (await self._settle(before, patience=0))[0]
+
+    async def snapshot(self, frame: Frame | None = None) -> Snapshot:
+        """Return the reading of `frame`, or of the screen this instant."""
+        return await asyncio.to_thread(self.screen.read, frame or await self.frame())
+
+    @contextlib.asynccontextmanager
+    async def borrowed_clipboard(self) -> AsyncIterator[bool]:
+        """Empty the clipboard, and put its text back afterwards. Yield whether it can be used.
+
+        These are not recorded as actions, since the text may be somebody's password.
+        """
+        old, usable = await self.desktop.clipboard(), False
+        with contextlib.suppress(ActionError):
+            if self._guard.judge(Proposed(action=SetClipboard(text="")), pointer=None, label=None).level == "allow":
+                await self.desktop.set_clipboard("")
+                usable = True
+        try:
+            yield usable
+        finally:
+            if usable:
+                with contextlib.suppress(DeskhandError):
+                    await self.desktop.set_clipboard(old or "")
 
     async def find_text(self, text: str, frame: Frame | None = None) -> list[Text]:
         """Return each place that shows these words, on `frame` or on the screen this instant."""

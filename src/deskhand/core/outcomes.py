@@ -124,6 +124,8 @@ class RunResult(Record):
     """What a routine read from the screen, by name."""
     repair: str | None = None
     """The diff that `--heal` wrote."""
+    warnings: tuple[str, ...] | None = None
+    """The steps of a routine that passed on weak proof."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -131,7 +133,7 @@ class RunResult(Record):
         return self.status == "succeeded"
 
     def to_dict(self) -> dict[str, Any]:
-        unused = {name for name in ("values", "repair") if getattr(self, name) is None}
+        unused = {name for name in ("values", "repair", "warnings") if getattr(self, name) is None}
         return {"success": self.success} | self.model_dump(mode="json", exclude=unused)
 
 

@@ -10,19 +10,21 @@ from deskhand.core.actions import MAX_SECONDS
 from deskhand.core.documents import DocumentError, Node, suggest
 from deskhand.core.errors import ActionError, UsageError
 from deskhand.core.geometry import Point, Rect
+from deskhand.locators.choices import menu_path
+from deskhand.locators.pictures import Picture
 from deskhand.routines import template
-from deskhand.routines.pictures import Picture
-from deskhand.routines.steps import KINDS, Expect, Step, Target
+from deskhand.routines.steps import KINDS, VERBS, Expect, Step, Target
 
 MAX_WORDS = 500
 MAX_WILDCARDS = 12
+MAX_MENU_ITEMS = 8
 
 SPELLINGS = {"s": "screenshot", "sleep": "wait", "wait_for": "expect"}
 REMARKS = ("note", "name", "description", "comment")
-TARGET_KEYS = ("text", "label", "kind", "row", "near", "neighbours", "nth", "of", "image", "at", "offset")
-EXPECT_KEYS = ("text", "line", "gone", "order", "image", "change", "checked", "typed")
-_AIMED = ("click", "move", "scroll", "drag", "type", "mouse_down", "mouse_up", "read")
-_WORDS = ("text", "key", "keys", "hold")
+TARGET_KEYS = ("text", "label", "kind", "row", "near", "within", "neighbours", "nth", "of", "image", "at", "offset")
+EXPECT_KEYS = ("text", "line", "gone", "order", "image", "change", "checked", "typed", "value")
+_AIMED = ("click", "move", "scroll", "drag", "type", "mouse_down", "mouse_up", "read", *VERBS)
+_WORDS = ("text", "option", "key", "keys", "hold")
 _OTHER_SPELLINGS = {"neighbors": "neighbours", "as": "into", "move_duration": "moveDuration"}
 
 
@@ -32,7 +34,8 @@ def step_keys(command: str) -> list[str]:
         return [*EXPECT_KEYS[:5], "target", "timeout"]
     own = [each.alias or key for key, each in COMMANDS[command].model_fields.items()] if command in COMMANDS else []
     extra = {"screenshot": ["path"], "drag": ["to"], "read": ["label", "into"], "clipboard": ["into"]}.get(command, [])
-    aiming = ["target", "near", "row", "scroll", *(["optional"] if command != "read" else [])]
+    extra = {"select": ["option"], "menu": ["path"]}.get(command, extra)
+    aiming = ["target", "near", "row", "within", "scroll", *(["optional"] if command != "read" else [])]
     return [*own, *extra, *(aiming if command in _AIMED else []), "expect", "timeout"]
 
 
@@ -80,6 +83,10 @@ class StepReader:
             parts = entries(expected, f"expect in {what}", EXPECT_KEYS) if is_mapping else {"text": expected}
             step = replace(step, expect=self._expect(parts, expected, what))
         step = self._aim(step, fields, node, what)
+        if command in VERBS:
+            return self._verb(step, fields, node, what)
+        if step.expect and step.expect.value is not None and not (step.target and command == "type"):
+            raise node.error(f"In {what}, `value` is for a `type` step with a `target`.")
         if path := fields.pop("path", None):
             step = replace(step, path=path.text(f"path in {what}"))
         if into := fields.pop("into", None):
@@ -95,9 +102,29 @@ class StepReader:
         params = {key: _value(value, f"{key} in {what}", key) for key, value in fields.items()}
         return replace(step, params=params)
 
+    def _verb(self, step: Step, fields: dict[str, Node], node: Node, what: str) -> Step:
+        needed = {"select": "option", "menu": "path"}.get(step.command)
+        if needed and needed not in fields:
+            raise node.error(f"{what.capitalize()} needs its `{needed}`.")
+        if step.command != "menu" and not step.target:
+            raise node.error(f"{what.capitalize()} needs a `target`.")
+        if step.expect and (step.expect.checked, step.expect.typed, step.expect.value) != (None, None, None):
+            raise node.error(
+                f"{what.capitalize()} proves its own effect, so it takes no `checked`, `typed` or `value`."
+            )
+        if step.command == "menu":
+            path = _phrases(fields["path"], f"path in {what}")
+            items = list(path) if isinstance(fields["path"].value, list) else menu_path(path[0])
+            if not items or not all(items) or len(items) > MAX_MENU_ITEMS:
+                raise fields["path"].error(
+                    f"The path in {what} must be 1 to {MAX_MENU_ITEMS} items, with `>` between them."
+                )
+            return replace(step, params={"path": items})
+        return replace(step, params={"option": _phrase(fields["option"], f"option in {what}")} if needed else {})
+
     def _aim(self, step: Step, fields: dict[str, Node], node: Node, what: str) -> Step:
         """Takes from `fields` all that says where the step goes."""
-        beside: dict[str, Node] = {key: fields.pop(key) for key in ("near", "row", "label") if key in fields}
+        beside: dict[str, Node] = {key: fields.pop(key) for key in ("near", "row", "within", "label") if key in fields}
         if "to" in fields:
             if "end" in fields:
                 raise node.error(f"In {what}, give either `to` or `end`.")
@@ -109,7 +136,7 @@ class StepReader:
         if fields.keys() & {"x", "y", "start"}:
             raise node.error(f"In {what}, give either a `target` or a point, not both.")
         given = fields.pop("target", None) or Node({}, node.source, node.line)
-        target = self._target(given, what, beside, "label" if step.command in ("type", "read") else "text")
+        target = self._target(given, what, beside, "label" if step.command in ("type", "read", "select") else "text")
         if step.command == "read" and not target.label:
             raise given.error(f"In {what}, say what to read with `label`.")
         scroll = self._scroll(fields.pop("scroll"), f"scroll in {what}") if "scroll" in fields else None
@@ -166,6 +193,10 @@ class StepReader:
             what = f"{key} in what {step} expects"
             if key in ("change", "checked", "typed"):
                 parts[key] = value.boolean(what)
+            elif key == "value":
+                parts[key] = value.text(what)
+                if template.secret_names(parts[key]):
+                    raise value.error(f"A secret can only be typed, so it cannot be {what}.")
             else:
                 parts[key] = self._image(value, what) if key == "image" else _phrases(value, what)
         if (expect := Expect(**parts)) == Expect():
@@ -188,7 +219,7 @@ def seconds(node: Node, what: str) -> float:
 
 
 def _command(node: Node, what: str) -> str:
-    known = [*COMMANDS, "expect", "read", *SPELLINGS]
+    known = [*COMMANDS, "expect", "read", *VERBS, *SPELLINGS]
     fields = {key.strip().lower(): value for key, value in node.mapping(what).items()}
     if "command" not in fields:
         meant = next((key for key in fields if key in known), "click")

@@ -9,8 +9,9 @@ from typing import Any, Self
 from deskhand.core.documents import DocumentError, Node, parse_document, read_file, suggest
 from deskhand.core.errors import ActionError, UsageError
 from deskhand.core.text import decode_text
-from deskhand.routines import pictures, template
-from deskhand.routines.pictures import Picture
+from deskhand.locators import pictures
+from deskhand.locators.pictures import Picture
+from deskhand.routines import template
 from deskhand.routines.reader import StepReader, entries, seconds
 from deskhand.routines.steps import Step
 from deskhand.screen.reader import ScreenReader

@@ -9,81 +9,49 @@ from typing import Any, Self
 
 from deskhand.control.commands import Command, parse_command
 from deskhand.core.errors import ActionError
-from deskhand.core.geometry import Point, Rect
+from deskhand.core.geometry import Point
 from deskhand.core.text import printable
+from deskhand.locators import targets
 from deskhand.routines import template
-from deskhand.routines.pictures import Picture
 from deskhand.routines.template import Values
 from deskhand.screen import parts
 from deskhand.screen.matching import literal
-from deskhand.screen.queries import Query
 
 KINDS = (*parts.KINDS, "text")
 _STAND_INS = {"button": "left", "axis": "vertical", "key": "ctrl", "keys": "ctrl", "hold": "ctrl"}
 
 
+VERBS = ("select", "check", "uncheck", "menu")
+"""The steps that are no single action, beside `expect` and `read`."""
+
+
 @dataclass(frozen=True)
-class Target(Query):
-    """A query, and what a routine can add to it. docs/routine-format.md says what each field means."""
-
-    neighbours: tuple[str, ...] = ()
-    image: Picture | None = None
-    at: Rect | None = None
-    offset: Point | None = None
-
-    @property
-    def is_whole(self) -> bool:
-        """A learned target has a `*` wherever more words followed. Without one, "1041 (copy)" is another thing."""
-        return bool(self.image and self.image.legend)
-
-    @property
-    def needs_ocr(self) -> bool:
-        return any(self.naming) or bool(self.kind)
+class Target(targets.Target):
+    """With its `{{name}}`s still in it."""
 
     def filled(self, values: Values) -> Self:
-        for name in template.names(" ".join(self.naming)):
+        for name in template.names(" ".join([*self.naming, self.within])):
             if not values[name].strip():
                 raise ActionError(f"{name} is empty, so it cannot say what to aim at.")
-        text, label, row, near = (template.fill(each, values, literal) for each in self.naming)
-        return replace(self, text=text, label=label, row=row, near=near, neighbours=_all(self.neighbours, values))
-
-    def __str__(self) -> str:
-        if self.text:
-            name = f'"{self.text}"'
-        elif self.label:
-            name = f'the {self.kind or "field"} "{self.label}"'
-        else:
-            name = f"the image {self.image.name}".strip() if self.image and not self.kind else f"the {self.kind}"
-        name = f"a place beside {name}" if self.offset and self.text else name
-        return name + (f' in the row "{self.row}"' if self.row else f' near "{self.near}"' if self.near else "")
+        text, label, row, near, within = _all((*self.naming, self.within), values)
+        neighbours = _all(self.neighbours, values)
+        return replace(self, text=text, label=label, row=row, near=near, within=within, neighbours=neighbours)
 
 
 @dataclass(frozen=True)
-class Expect:
-    """All of these must come true."""
-
-    text: tuple[str, ...] = ()
-    line: tuple[str, ...] = ()
-    gone: tuple[str, ...] = ()
-    order: tuple[str, ...] = ()
-    image: Picture | None = None
-    change: bool = False
-    checked: bool | None = None
-    typed: bool | None = None
-
-    @property
-    def words(self) -> tuple[str, ...]:
-        return *self.text, *self.line, *self.gone, *self.order
+class Expect(targets.Expect):
+    """With its `{{name}}`s still in it."""
 
     def filled(self, values: Values) -> Self:
         text, line, gone, order = (_all(each, values) for each in (self.text, self.line, self.gone, self.order))
-        return replace(self, text=text, line=line, gone=gone, order=order)
+        value = self.value and template.fill(self.value, values)
+        return replace(self, text=text, line=line, gone=gone, order=order, value=value)
 
 
 @dataclass(frozen=True)
 class Step:
     command: str
-    """A JSON-RPC method, `expect` or `read`."""
+    """A JSON-RPC method, `expect`, `read` or one of `VERBS`."""
     params: Mapping[str, Any] = field(default_factory=dict)
     """The method's own, with their `{{name}}`s still in them."""
     target: Target | None = None
@@ -104,23 +72,47 @@ class Step:
         return [each for each in (self.target, self.to, self.scroll and self.scroll.target) if each]
 
     @property
+    def ticks(self) -> bool | None:
+        """The state that it gives a check box, if it is such a step."""
+        return {"check": True, "uncheck": False}.get(self.command, self.expect.checked if self.expect else None)
+
+    @property
+    def aimed(self) -> Target | None:
+        """Its target, with the kind that the step implies."""
+        kind = "list" if self.command == "select" else "checkbox" if self.ticks is not None else ""
+        return (
+            replace(self.target, kind=kind)
+            if self.target and self.target.needs_ocr and kind and not self.target.kind
+            else self.target
+        )
+
+    @property
     def needs_ocr(self) -> bool:
         expects = self.expect and (self.expect.words or self.expect.typed or self.expect.checked is not None)
-        return bool(expects) or self.command == "find_text" or any(target.needs_ocr for target in self.targets)
+        return (
+            bool(expects) or self.command in ("find_text", *VERBS) or any(target.needs_ocr for target in self.targets)
+        )
 
     @property
     def sought(self) -> list[str]:
         """The words that it looks for on the screen."""
-        words = [each for target in self.targets for each in (*target.naming, *target.neighbours)]
+        words = [each for target in self.targets for each in (*target.naming, target.within, *target.neighbours)]
+        words += (
+            [self.params["option"]]
+            if self.command == "select"
+            else self.params["path"]
+            if self.command == "menu"
+            else []
+        )
         return [*words, *(self.expect.words if self.expect else ())]
 
     def texts(self) -> Iterator[str]:
         """Everything that may hold a `{{name}}`."""
-        found: list[str] = [self.path, *(self.expect.words if self.expect else ())]
+        found: list[str] = [self.path, *((*self.expect.words, self.expect.value or "") if self.expect else ())]
         _each_text(self.params, found.append)
         yield from found
         for target in self.targets:
-            yield from (*target.naming, *target.neighbours)
+            yield from (*target.naming, target.within, *target.neighbours)
         yield from self.scroll.texts() if self.scroll else ()
 
     def method(self, values: Values, at: Point | None = None, to: Point | None = None) -> Command:
@@ -136,7 +128,10 @@ class Step:
         """Raises the `ActionError` that playing it with these values would."""
         for target in self.targets:
             target.filled(values)
-        if self.command not in ("expect", "read"):
+        if self.command in VERBS:
+            if not all(each.strip() for each in _all(tuple(self.params.get("path") or self.params.values()), values)):
+                raise ActionError("What is to be chosen cannot be empty.")
+        elif self.command not in ("expect", "read"):
             self.method(values, Point(0, 0) if self.target else None, Point(0, 0) if self.to else None)
         if self.scroll:
             self.scroll.check(values)
@@ -171,11 +166,16 @@ class Step:
 
         params = _each_text(self.params, shown)
         said = [repr(params.pop("text")[:200])] if isinstance(params.get("text"), str) else []
+        if self.command in ("select", "menu"):
+            said.append(f'"{params.pop("option")}"' if "option" in params else " > ".join(params.pop("path")))
         for name, value in params.items():
             keys = name in ("key", "keys")
             said.append("+".join(value if isinstance(value, list) else [value]) if keys else f"{name}={value}")
         if self.target:
-            said.append({"type": "into ", "scroll": "over "}.get(self.command, "") + shown(str(self.target)))
+            said.append(
+                {"type": "into ", "scroll": "over ", "select": "in ", "menu": "of "}.get(self.command, "")
+                + shown(str(self.target))
+            )
         if self.to:
             said.append(f"to {shown(str(self.to))}")
         if self.command == "expect" and self.expect:

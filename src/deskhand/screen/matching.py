@@ -78,10 +78,10 @@ def closeness(seen: str, wanted: str, *, numbers: bool = False) -> int:
     return int(any(loose.fullmatch(each) for each in (_DECORATION.sub("", seen) or seen, seen.rstrip(" :.,;*"))))
 
 
-def named(texts: Sequence[Text], wanted: str, *, whole: bool = False) -> Sighting:
+def named(texts: Sequence[Text], wanted: str, *, whole: bool = False, opening: bool = True) -> Sighting:
     """Return the texts that say just this. Words with a number in them also name the line that they open.
 
-    With `whole`, they do so only where the rest stands apart, as the next cell of a row does.
+    With `whole`, they do so only where the rest stands apart, as the next cell of a row does. Without `opening`, never.
     """
     tests: list[Callable[[str], object]] = [
         lambda seen: closeness(seen, wanted) == 2,
@@ -90,7 +90,7 @@ def named(texts: Sequence[Text], wanted: str, *, whole: bool = False) -> Sightin
     for test in tests:
         if (found := _sort(texts, wanted, test)).sure:
             return found
-    if any(map(str.isdigit, wanted)) and len(wanted) > 2:
+    if opening and any(map(str.isdigit, wanted)) and len(wanted) > 2:
         opened = _sort(texts, wanted, lambda seen: closeness(seen, f"{wanted} *"))
         if sure := [text for text in opened.sure if not whole or closeness(_first_cell(text), wanted)]:
             return Sighting(sure, [])
@@ -138,6 +138,12 @@ def find(texts: Sequence[Text], wanted: str) -> list[Text]:
             ]
             (whole if len(hit) == len(words) else partial).append(replace(join(hit), kind=text.kind))
     return list(dict.fromkeys(whole + partial))
+
+
+def is_same(seen: str, typed: str) -> bool:
+    """Return whether a text is just what was typed, case and punctuation included, as far as pixels can show."""
+    letters = "".join(map(_either, plain(typed, cased=True)))
+    return bool(re.fullmatch(letters, plain(seen, cased=True)))
 
 
 def skeleton(text: str) -> str:

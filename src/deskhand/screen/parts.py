@@ -21,7 +21,7 @@ WORDED = ("button", "tab", "menuitem", "heading", "link")
 """Controls that have their name written on them."""
 KINDS = (*WORDED, "icon", *INPUTS, *TOGGLES, "slider", "scrollbar")
 
-_BUSY = re.compile(r"\W*(\w+ing|please wait)\b", re.IGNORECASE)
+BUSY = re.compile(r"\W*(\w+ing|please wait)\b", re.IGNORECASE)
 _ELLIPSIS = re.compile(r"\w.?\.\.\.|\.\.\.\w")
 
 
@@ -77,7 +77,7 @@ class Line:
         if not (text := self.text):
             return None
         if _ELLIPSIS.search(text.text):
-            busy = kind == "text" and self.role != "cell" and _BUSY.match(text.text)
+            busy = kind == "text" and self.role != "cell" and BUSY.match(text.text)
             commands = kind in ("button", "menuitem") or (kind == "link" and not re.search(r"\d\.\.\.", text.text))
             cut_off = not (busy or commands or self.role == "placeholder")
         else:

@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from deskhand.core.geometry import Point, Rect
-from deskhand.screen import matching
+from deskhand.screen import dialogs, matching
 from deskhand.screen.parts import FIELDS, INPUTS, TOGGLES, WORDED, Control, in_reading_order, words_of
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision.ocr import Text
 
 NO_MATCH = "found no match"
+SURELY_GREYED = 0.85
+"""A control is waited for only if it is this likely to be disabled. Many themes have pale ones that work."""
 
 _FARTHEST = 14
 """How far a target can be from the words that it is `near`, in heights of those words."""
@@ -20,6 +22,7 @@ _ALSO = {
     "checkbox": ("switch", "radio", "menuitem"),
     "radio": ("checkbox", "menuitem"),
     "link": ("tab", "menuitem"),
+    "menuitem": ("button", "text", "tab", "link"),
     "text": (*WORDED, *TOGGLES),
 }
 """What a `kind` also stands for, where nothing of that very kind has those words."""
@@ -28,11 +31,17 @@ _ALSO = {
 class Miss(Exception):
     """The screen is not as it is needed. The message follows "Step 4 (click "Save")"."""
 
-    def __init__(self, problem: str, advice: str = "", *, absent: bool = False) -> None:
+    def __init__(self, problem: str, advice: str = "", *, absent: bool = False, places: Sequence[Rect] = ()) -> None:
         super().__init__(problem)
+        self.places = places
+        """What it is about, to mark on a picture of the screen."""
         self.advice = advice
         self.absent = absent
         """Scrolling might still bring it into view."""
+
+
+class Trouble(Miss):
+    """A miss after which there is no use in looking again: a refusal that goes away has still been given."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,7 @@ class Query:
     near: str = ""
     nth: int = 0
     of: int = 0
+    within: str = ""
 
     @property
     def naming(self) -> tuple[str, str, str, str]:
@@ -88,7 +98,37 @@ def candidates(query: Query, snapshot: Snapshot) -> list[Found]:
 
 
 def narrowed(query: Query, snapshot: Snapshot, found: list[Found]) -> list[Found]:
-    """Return those of `found` that are in the query's `row`, or `near` its words."""
+    """Return those of `found` that are `within` the query's window or group, and in its `row` or `near` its words.
+
+    Of twins, the one in an open menu or in a dialog wins over the one behind it.
+    """
+    found = _beside(query, snapshot, _within(query.within, snapshot, found) if query.within else found)
+    if len(found) < 2 or query.nth:
+        return found
+    for window in filter(None, [*(each for each in snapshot.windows if each.popup), dialogs.front(snapshot)]):
+        own = [each for each in found if snapshot.window_at(each.point) is window]
+        if own and all(
+            each in own or dialogs.lies_over(snapshot, window, each.point) or window.popup for each in found
+        ):
+            return own
+    return found
+
+
+def _within(title: str, snapshot: Snapshot, found: list[Found]) -> list[Found]:
+    if windows := dialogs.titled(snapshot, title):
+        return [each for each in found if snapshot.window_at(each.point) in windows]
+    if groups := [group for group in snapshot.groups if matching.closeness(group.title, title)]:
+        return [each for each in found if any(group.rect.contains(each.point) for group in groups)]
+    titles = [*filter(None, [each.title for each in snapshot.windows] + [each.title for each in snapshot.groups])]
+    there = (
+        f"; there {'are' if len(titles) > 1 else 'is'} " + ", ".join(f'"{each}"' for each in titles[:8])
+        if titles
+        else ""
+    )
+    raise Miss(f'found no window or group "{title}"{there}', absent=True)
+
+
+def _beside(query: Query, snapshot: Snapshot, found: list[Found]) -> list[Found]:
     if not (wanted := query.row or query.near):
         return found
     outside = [text for text in snapshot.texts if text.kind not in INPUTS]
@@ -120,7 +160,11 @@ def only(query: Query, found: Sequence[Found]) -> Found:
     matches = f"found {len(found)} match{'es' * (len(found) > 1)}, at {listed}"
     if query.nth:
         raise Miss(f"{matches}, where it needs {query.of or query.nth}")
-    raise Miss(matches, "Say which one with `near:`, `row:`, `kind:` or `nth:`.")
+    raise Miss(
+        matches,
+        "Say which one with `near:`, `row:`, `within:`, `kind:` or `nth:`.",
+        places=[each.rect for each in found],
+    )
 
 
 def instead(snapshot: Snapshot, wanted: str) -> str:
@@ -171,7 +215,20 @@ def _captioned(query: Query, snapshot: Snapshot) -> list[Found]:
         pairs = [(text, control) for control in controls for text in captions(control) if text]
         if named := _named(query, [text for text, _ in pairs], query.label):
             return list({control: _as_found(control, text) for text, control in pairs if text in named}.values())
-    return []
+    return _list_boxes(query, snapshot) if query.kind == "list" else []
+
+
+def _list_boxes(query: Query, snapshot: Snapshot) -> list[Found]:
+    """Return the lists that are always open, and have these words at their top left corner."""
+    captions = _named(query, [text for text in snapshot.texts if text.kind == "text"], query.label)
+    return [
+        Found(table.rect.centre, table.rect, "table", (text.rect,))
+        for text in captions
+        for table in snapshot.tables
+        if not table.rect.contains(text.rect.centre)
+        and _gap(text.rect, table.rect._replace(height=text.rect.height)) < 4 * text.rect.height
+        and text.rect.x < table.rect.centre.x
+    ]
 
 
 def _in_row(mark: Text, found: Sequence[Found], texts: Sequence[Text]) -> list[Found]:

@@ -25,17 +25,20 @@ class ScreenReader:
             raise UsageError(f"There is no recogniser at {recogniser}.")
         self._detector, self._recogniser = Detector(), Recogniser(recogniser)
         self._yolo = Yolo(yolo) if yolo else None
-        self._last: Snapshot | None = None
+        self._recent: list[Snapshot] = []
+        """The last few, since a check compares the screen with the one before an input."""
         self._reading = threading.Lock()  # a cancelled run can leave its thread in here
 
     def read(self, frame: Frame) -> Snapshot:
         """Blocks."""
         with self._reading:
-            if not self._last or self._last.frame is not frame:
+            snapshot = next((each for each in self._recent if each.frame is frame), None)
+            if not snapshot:
                 found = self._detector.detect(frame)
                 found = replace(found, controls=self._yolo.controls(frame)) if self._yolo else found
-                self._last = self.assemble(frame, reconciled(found, frame))
-            return self._last
+                snapshot = self.assemble(frame, reconciled(found, frame))
+            self._recent = [snapshot, *(each for each in self._recent if each is not snapshot)][:3]
+            return snapshot
 
     def assemble(self, frame: Frame, found: Detections) -> Snapshot:
         """Return the snapshot of a frame whose detections have been kept."""

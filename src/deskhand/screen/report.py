@@ -1,5 +1,6 @@
 """A snapshot for people and programs: what `deskhand inspect` prints, with a target for each control."""
 
+import json
 import math
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -63,6 +64,15 @@ def target_for(control: Control, snapshot: Snapshot) -> Json | None:
     return None
 
 
+def written(target: Json) -> str:
+    """Return a target as it stands in a routine. YAML reads JSON's quoted text back exactly."""
+    parts = (
+        f"{key}: {value if key in ('kind', 'nth', 'of') else json.dumps(value, ensure_ascii=False)}"
+        for key, value in target.items()
+    )
+    return f"{{{', '.join(parts)}}}"
+
+
 def _descriptions(control: Control, snapshot: Snapshot) -> Iterator[Query]:
     name, kind = _written(control.caption), control.kind
     plain = [Query(kind=kind)]
@@ -71,6 +81,9 @@ def _descriptions(control: Control, snapshot: Snapshot) -> Iterator[Query]:
     elif name:
         plain = [Query(label=name)] * (kind in INPUTS) + [Query(label=name, kind=kind)]
     yield from plain
+    window = None if control.window is None else snapshot.windows[control.window]
+    group = smallest_at(snapshot.groups, control.rect.centre)
+    titles = [each.title for each in (group, window) if each and each.title and name]
     own = control.rect
     others = [
         t for t in snapshot.texts if t.kind == "text" and not t.unsure and t != control.caption and len(t.text) > 1
@@ -79,6 +92,7 @@ def _descriptions(control: Control, snapshot: Snapshot) -> Iterator[Query]:
         (text for text in others if text.rect.is_level_with(own) and text.rect.x < own.x), key=lambda text: text.rect.x
     )
     yield from (replace(each, row=_written(text)) for text in row[:_MOST_ANCHORS] for each in plain)
+    yield from (replace(each, within=literal(title)) for title in titles for each in plain)
     above = sorted(
         (text for text in others if text.rect.bottom < own.y), key=lambda text: math.dist(text.rect.centre, own.centre)
     )

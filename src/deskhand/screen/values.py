@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from decimal import Decimal
 
 from deskhand.core.geometry import Rect
 from deskhand.screen import matching, queries
@@ -11,33 +10,37 @@ from deskhand.screen.queries import Found, Miss, Query
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision.ocr import Text, join
 
-_AMOUNT = re.compile(r"([-+]?)[^\w\s-]? ?([-+]?)(\d[\d,.' ]*)(?: ?[^\d\s]{1,3})?")
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 
 
-def holds(field: Control, typed: str) -> bool:
-    """Return whether a field shows what was typed into it, as far as it can be seen."""
-    if field.hidden or not (shown := field.content):
-        return field.hidden or not typed.strip()
-    if shown.cut_off or shown.rect.width > field.rect.width - 3 * shown.rect.height:
-        part = matching.skeleton(shown.text)[1:-1]  # the letters at the edges may be half hidden
-        if len(part) + 2 < len(matching.skeleton(typed)):
-            return part in matching.skeleton(typed)
-    return any(agrees(each, typed) for each in (shown.text, *shown.others))
+def shows_exactly(field: Control, text: str) -> bool:
+    """Return whether a field is seen, for certain, to hold this text and no more. A spin box may add its unit."""
+    if not (shown := field.content):
+        return not field.hidden and not text.strip()
+    said = (
+        re.sub(r"^[^\d-]+|\D+$", "", shown.text) if field.kind == "spinbox" and _NUMBER.fullmatch(text) else shown.text
+    )
+    digits = {re.sub(r"[^\d.,-]", "", each) for each in (shown.text, *shown.others)}
+    return matching.is_same(said, text) and len(digits) == 1 and not _is_full(field)
 
 
-def agrees(shown: str, typed: str) -> bool:
-    """Return whether this is the typed text, but for a field's formatting. An amount keeps its sign and its size."""
-    if matching.closeness(shown, matching.literal(typed)):
-        return True
-    if (amount := _amounts(typed)) and (re.search(r"^-|[.,]", typed) or re.search(r"^-|[.,]", shown)):
-        return bool(amount & _amounts(shown))
-    return matching.skeleton(shown) == matching.skeleton(typed) != ""
+def shows_part(field: Control, text: str) -> bool:
+    """Return whether a field that is too narrow for this text shows a stretch of it, or all of it up to its edge."""
+    if not field.content or not (field.content.cut_off or _is_full(field)):
+        return False
+    part = matching.skeleton(field.content.text)[1:-1]  # the letters at the edges may be half hidden
+    return part in matching.skeleton(text)
+
+
+def _is_full(field: Control) -> bool:
+    shown = field.content
+    return bool(shown and field.kind == "field" and shown.rect.width > field.rect.width - 1.5 * shown.rect.height)
 
 
 def is_echoed(texts: list[Text], typed: str) -> bool:
     """Return whether these texts show the end of what was typed, wherever it went and however it wrapped."""
-    if re.fullmatch(r"-?\d+([.,]\d+)?", typed):
-        return any(agrees(word, typed) for text in texts for word in text.text.split())
+    if _NUMBER.fullmatch(typed):
+        return bool(matching.phrases(texts, typed).sure)
     wanted = matching.skeleton(typed[-40:])
     return any(
         wanted in matching.skeleton("".join(each))
@@ -57,6 +60,8 @@ def read(query: Query, snapshot: Snapshot) -> str:
         values = {
             t.rect: t for t in texts or filter(None, (_after_label(text, query.label) for text in snapshot.texts))
         }
+    places = queries.narrowed(Query(within=query.within), snapshot, [Found(rect.centre, rect) for rect in values])
+    values = {each.rect: values[each.rect] for each in places}
     if wanted := query.row or query.near:
         marks = matching.named(snapshot.texts, wanted).sure
         values = {rect: value for rect, value in values.items() if any(mark.rect.is_level_with(rect) for mark in marks)}
@@ -69,16 +74,30 @@ def read(query: Query, snapshot: Snapshot) -> str:
     return said
 
 
-def _amounts(text: str) -> set[Decimal]:
-    """Return what a number means with a decimal point, and with a decimal comma."""
-    if not (number := _AMOUNT.fullmatch(matching.plain(text))):
-        return set()
-    sign, digits = number[1] or number[2], number[3].strip()
-    found = set()
-    for point, other in (".,", ",."):
-        if re.fullmatch(rf"(\d+|\d{{1,3}}([{other}' ]\d{{3}})+)(\{point}\d*)?", digits):
-            found.add(Decimal(sign + re.sub(f"[{other}' ]", "", digits).replace(point, ".")))
-    return found
+def rows(query: Query, snapshot: Snapshot) -> list[dict[str, str]]:
+    """Return the rows in view of the only table, or of the one with the query's text as a heading. Raises `Miss`."""
+    tables = [each for each in snapshot.tables if not any(line.dimmed for line in each.lines)]
+    tables = [each for each in tables if each.headings] or tables
+    tables = [
+        each for each in tables if not query.text or any(matching.closeness(name, query.text) for name in each.headings)
+    ]
+    found = queries.narrowed(
+        Query(within=query.within), snapshot, [Found(each.rect.centre, each.rect) for each in tables]
+    )
+    if len(found) != 1:
+        advice = "Name one of its headings, or its window." * bool(found)
+        raise Miss(f"found {len(found) or 'no'} tables", advice, absent=not found, places=[each.rect for each in found])
+    table = next(each for each in tables if each.rect == found[0].rect)
+    names: list[str] = []
+    for number, heading in enumerate(table.headings or [""] * len(table.columns), 1):
+        names.append(heading if heading and heading not in names else f"{heading} {number}".strip())
+    for number, row in enumerate(table.cells, 1):
+        for name, cell in zip(names, row, strict=True):
+            if cell and (cell.cut_off or cell.unsure):
+                raise Miss(
+                    f'cannot tell "{name}" in row {number}: {matching.Sighting([], [cell]).doubt}', places=[cell.rect]
+                )
+    return [dict(zip(names, row, strict=True)) for row in table.rows]
 
 
 def _next_to(label: Text, snapshot: Snapshot) -> Text | None:

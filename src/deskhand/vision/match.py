@@ -58,6 +58,12 @@ def find(frame: Frame, image: Pixels) -> list[Rect]:
     return []
 
 
+def stands_out(frame: Frame, part: Rect, whole: Rect) -> bool:
+    """Return whether the background of `part` has another colour than most of `whole`, as a selected row has."""
+    own, usual = (np.median(frame.pixels[rect.slices], axis=(0, 1)) for rect in (part, whole))
+    return bool(np.abs(own - usual).max() > _SAME_COLOUR)
+
+
 def contrast(image: Pixels) -> int:
     return int(np.ptp(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))) if image.size else 0
 

@@ -14,9 +14,10 @@ import cv2
 import numpy as np
 
 from deskhand.core.geometry import Point, Rect, merge_overlapping
-from deskhand.routines import locate, template
+from deskhand.locators import locate
+from deskhand.locators.pictures import Legend, Picture
+from deskhand.routines import template
 from deskhand.routines.learning.wording import Wording
-from deskhand.routines.pictures import Legend, Picture
 from deskhand.routines.steps import Target
 from deskhand.screen.parts import FIELDS, INPUTS, TOGGLES, Control
 from deskhand.screen.queries import Found, Miss

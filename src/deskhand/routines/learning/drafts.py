@@ -8,13 +8,14 @@ from typing import Any
 from deskhand.core import actions
 from deskhand.core.actions import Action
 from deskhand.core.geometry import Point, Rect
-from deskhand.routines import results, template
+from deskhand.locators import expectations
+from deskhand.locators.actor import Input
+from deskhand.routines import template
 from deskhand.routines.learning import outcomes
 from deskhand.routines.learning.describe import Aim, Describer, exactly
 from deskhand.routines.learning.outcomes import Outcome
 from deskhand.routines.learning.takes import Snapshots, Take
 from deskhand.routines.learning.wording import Wording
-from deskhand.routines.results import Deed
 from deskhand.routines.steps import Expect, Step
 from deskhand.screen import matching, values
 from deskhand.screen.parts import FIELDS, TOGGLES, Control
@@ -53,7 +54,7 @@ class Drafter:
     def draft(self, take: Take, following: Action | None) -> list[Draft]:
         before, after = self._snapshots.of(take.before), self._snapshots.of(take.after)
         action = take.action
-        effects = results.effects(before.frame, after.frame, [*self._pointer, *action.points])
+        effects = expectations.effects(before.frame, after.frame, [*self._pointer, *action.points])
         if action.points and not self._pointer:
             effects = _without_pointer(effects, action.points[0])
         self._pointer, focus, self._focus = list(action.points) or self._pointer, self._focus, None
@@ -80,7 +81,7 @@ class Drafter:
             self._focus = found.rect if found.control.is_empty else None
             effects = [rect for rect in effects if not _is_field(before, rect)]
         if found and found.kind in TOGGLES and isinstance(action, actions.Click):
-            was, now = (results.is_ticked(snapshot, found) for snapshot in (before, after))
+            was, now = (expectations.is_ticked(snapshot, found) for snapshot in (before, after))
             step = replace(step, expect=Expect(checked=now) if was is not None and was != now else None)
         outcome = outcomes.observe(before, after, effects, self._wording, found, self._past)
         lit = found is not None and found.kind == "text" and _is_lit(before, after, found.rect)
@@ -121,7 +122,7 @@ class Drafter:
         for piece, aim in zip(pieces, named, strict=True):
             step = Step("type", {"text": self._wording.typed(piece)}, aim.target)
             filled = after.control_at(aim.found.point, FIELDS)
-            rewritten = body == action.text and not secret and filled and not values.holds(filled, piece)
+            rewritten = body == action.text and not secret and filled and not _holds(filled, piece)
             step = replace(step, expect=Expect(typed=False) if rewritten else None)
             drafts.append(Draft(step, take, aim.found, masked=bool(filled and filled.hidden)))
         for ending, key in ((body.endswith("\t"), "tab"), (body != action.text, "enter")):
@@ -132,8 +133,8 @@ class Drafter:
 
     def _is_echoed(self, text: str, before: Snapshot, after: Snapshot) -> bool:
         with contextlib.suppress(Miss):
-            return results.judge(
-                Expect(typed=True), after.frame, self._snapshots.screen, Deed(before.frame, None, text)
+            return expectations.judge(
+                Expect(typed=True), after.frame, self._snapshots.screen, Input(before.frame, None, text)
             )
         return False
 
@@ -143,7 +144,15 @@ class Drafter:
             if not now or now.is_empty or not any(rect.intersect(box.rect.grow(-3)).area for rect in effects):
                 return None
             unseen = template.secret_names(text) or now.hidden or not set(text) <= READABLE
-            return now if (box.is_empty if unseen else values.holds(now, text)) else None
+            return (
+                now
+                if (
+                    box.is_empty
+                    if unseen
+                    else matching.skeleton(now.value or "") == matching.skeleton(text) or _holds(now, text)
+                )
+                else None
+            )
 
         took = {box: now for box in before.inputs if text and box.kind in FIELDS and (now := filled(box))}
         boxes = list(took) if len(took) == 1 else [box for box, now in took.items() if not now.hidden]
@@ -171,6 +180,10 @@ class Drafter:
         shown = [number for number in numbers if len(number) > 2 and matching.phrases(texts, number).sure]
         said = [self._wording.seen(text) for text in asked[-1:] or ([] if aim.target.row else shown[:1])]
         return Expect(text=tuple(said)) if said else None
+
+
+def _holds(field: Control, text: str) -> bool:
+    return field.hidden or values.shows_exactly(field, text) or values.shows_part(field, text)
 
 
 def _is_same_field(box: Control, rect: Rect) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deskhand.routines import results, template
+from deskhand.locators import expectations
+from deskhand.routines import template
 from deskhand.routines.learning.drafts import Draft
 from deskhand.routines.learning.outcomes import Outcome
 from deskhand.routines.learning.takes import frame_of
@@ -65,7 +66,7 @@ def _backs_out(opening: Draft, closing: Draft) -> bool:
     if not cancels or opening.step.command != "click" or len(opening.outcome.came) < 2:
         return False
     pointers = [*opening.take.action.points, *closing.take.action.points]
-    left = results.effects(frame_of(opening.take.before), frame_of(closing.take.after), pointers)
+    left = expectations.effects(frame_of(opening.take.before), frame_of(closing.take.after), pointers)
     return not left and not (opening.outcome.is_good_news and len(opening.outcome.came) < 5)
 
 

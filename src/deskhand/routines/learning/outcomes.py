@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from deskhand.core.geometry import Rect
-from deskhand.routines import results, template
+from deskhand.locators import trouble
+from deskhand.routines import template
 from deskhand.routines.learning.wording import Wording
 from deskhand.routines.steps import Expect
 from deskhand.screen import matching
@@ -67,13 +68,13 @@ class Outcome:
         signs = [sign for sign in signs if sign.pattern != sought]
         signs.sort(key=lambda sign: sign.returned)
         # Words of trouble halt a routine unless it expects them.
-        troubled = [sign for sign in self.came if results.trouble(sign.pattern)][:_MOST_TROUBLE]
+        troubled = [sign for sign in self.came if trouble.word_of_trouble(sign.pattern)][:_MOST_TROUBLE]
         best = [*signs[:1], *(sign for sign in signs[1:2] if sign.weight >= 5 and " " in sign.pattern), *troubled]
         if lines := tuple(dict.fromkeys(sign.pattern for sign in best)):
             gone = () if template.names(" ".join(lines)) else self.cleared[:1]
             if last and signs and signs[0].returned:  # that would be true with a refusal in the dialog's place too
                 gone = (self.cleared or self.went)[:1]
-            answers = [sign.pattern for sign in self.came if gone and results.is_acknowledgement(sign.pattern)]
+            answers = [sign.pattern for sign in self.came if gone and trouble.is_acknowledgement(sign.pattern)]
             return Expect(line=tuple(dict.fromkeys([*lines, *answers])), gone=gone)
         if gone := self.went or self.cleared:
             return Expect(gone=gone[:1])

@@ -11,7 +11,7 @@ from deskhand.core import actions
 from deskhand.core.errors import DesktopError
 from deskhand.core.frame import Frame
 from deskhand.desktops.base import Desktop
-from deskhand.routines import results
+from deskhand.locators import expectations
 from deskhand.routines.learning import lesson
 from deskhand.routines.learning.takes import Snapshots, Take
 from deskhand.routines.learning.transcript import Stroke, transcribe
@@ -98,7 +98,7 @@ def _with_frame(stroke: Stroke, frames: Sequence[tuple[float, Frame]], earlier: 
     chosen = past[-1]
     if stroke.button:  # back to before the pointer shaded the target, which is how playing will meet it
         for frame in reversed(past[:-1]):
-            if results.effects(frame, past[-1], [stroke.at]):
+            if expectations.effects(frame, past[-1], [stroke.at]):
                 break
             chosen = frame
     return replace(stroke, before=encode.png(chosen))

@@ -16,7 +16,10 @@ from deskhand.vision.changes import FAINT, changes
 from deskhand.vision.encode import decode
 
 _ENTER = parse_chord("enter")
-_CLEARING = [parse_chord(keys) for keys in ("ctrl+a", "cmd+a", "ctrl+u", "backspace", "delete")]
+_CLEARING = [
+    parse_chord(keys)
+    for keys in ("ctrl+a", "cmd+a", "ctrl+u", "shift+home", "shift+end", "ctrl+shift+home", "backspace", "delete")
+]
 _LINE_HEIGHT = 60
 
 
@@ -44,8 +47,10 @@ def _typing(story: Story) -> list[tuple[str, str | None]]:
             typed.clear()
         elif isinstance(action, Type) and not cleared:
             typed.append((before, None if step.changed is None else step.frame))
-        cleared = (isinstance(action, Press) and action.keys in _CLEARING) or (
-            isinstance(action, Click) and action.clicks == 3
+        cleared = (
+            (cleared and isinstance(action, Type))
+            or (isinstance(action, Press) and action.keys in _CLEARING)
+            or (isinstance(action, Click) and action.clicks == 3)
         )
     return typed
 

@@ -1,39 +1,21 @@
-"""Whether a step led to what it should. Everything here blocks."""
+"""Whether an input led to what it should. Everything here blocks."""
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
-from deskhand.routines.steps import Expect
+from deskhand.locators.actor import Input
+from deskhand.locators.targets import Expect
+from deskhand.locators.trouble import is_acknowledgement
 from deskhand.screen import matching, queries, values
-from deskhand.screen.parts import FIELDS, TOGGLES, Control, in_reading_order
+from deskhand.screen.fields import field_at
+from deskhand.screen.parts import INPUTS, TOGGLES, Control, in_reading_order
 from deskhand.screen.queries import Found, Miss
 from deskhand.screen.reader import ScreenReader
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import match, onnx
 from deskhand.vision.alphabet import READABLE
 from deskhand.vision.changes import changes, only_recoloured
-
-_TROUBLE = re.compile(
-    r"\b(errors?|fail(ed|ure)|cannot|can't|could ?n[o']t|unable|invalid|incorrect|denied|rejected|refused|expired"
-    r"|not (found|saved|sent|allowed)|no such|required|already exists|try again|went wrong)\b",
-    re.IGNORECASE,
-)
-
-
-@dataclass(frozen=True)
-class Deed:
-    """What a step has just done."""
-
-    before: Frame
-    found: Found | None = None
-    typed: str | None = None
-    """None for a secret, whose value is never looked for."""
-    values: Sequence[str] = ()
-    last: bool = False
-    """No later step is there to answer a dialog, or to be stopped by one."""
 
 
 def effects(before: Frame, after: Frame, pointers: Iterable[Point] = ()) -> list[Rect]:
@@ -44,39 +26,31 @@ def effects(before: Frame, after: Frame, pointers: Iterable[Point] = ()) -> list
     return [each.rect for each in found if each.rect not in hovers]
 
 
-def judge(expect: Expect, frame: Frame, screen: ScreenReader, deed: Deed | None) -> bool:
+def judge(expect: Expect, frame: Frame, screen: ScreenReader, sent: Input | None) -> bool:
     """Raises `Miss` unless all of it holds. Returns whether it is news, and not just what was true already."""
-    changed = effects(deed.before, frame, [deed.found.point] if deed.found else []) if deed else []
+    changed = effects(sent.before, frame, [sent.found.point] if sent.found else []) if sent else []
     proof = _shown(expect, frame, screen)
-    if deed:
-        if expect.change and not changes_at_all(deed.before, frame):
+    if sent:
+        if expect.change and not changes_at_all(sent.before, frame):
             raise Miss("expected the screen to change, and it did not")
-        if expect.checked is not None and deed.found:
-            _require_tick(expect.checked, screen.read(frame), deed.found)
+        if expect.checked is not None and sent.found:
+            require_tick(expect.checked, screen.read(frame), sent.found)
+        if expect.value is not None and sent.found:
+            field = field_at(screen.read(frame), sent.found.rect)
+            if not values.shows_exactly(field, expect.value):
+                raise Miss(f'expected "{expect.value}" there, and sees "{field.value}"')
         if expect.typed:
-            _require_echo(deed, screen.read(frame), changed)
-    news = not deed or not proof or any(rect.intersect(place).area for rect in changed for place in proof)
+            _require_echo(sent, screen.read(frame), changed)
+    news = not sent or not proof or any(rect.intersect(place).area for rect in changed for place in proof)
     if not news and any("#" in line for line in expect.line):
         raise Miss("expected a new number, and the screen still shows the old one")
-    if deed and changed and (expect.line or expect.gone or expect.change or not news) and onnx.available():
-        _refuse_trouble(expect, frame, screen, deed, changed)
-    if deed and deed.last and changed and (expect.gone or expect.change) and onnx.available():
-        _refuse_message_box(expect, frame, screen, deed)
+    if sent and sent.last and changed and (expect.gone or expect.change) and onnx.available():
+        _refuse_message_box(expect, frame, screen, sent)
     return news
 
 
 def changes_at_all(before: Frame, after: Frame) -> bool:
     return any(not each.is_caret for each in changes(before, after))
-
-
-def trouble(text: str) -> str | None:
-    found = _TROUBLE.search(text.replace("’", "'"))
-    return found[0] if found else None
-
-
-def is_acknowledgement(text: str) -> bool:
-    """Return whether this is what the button of a message box says, whatever the message."""
-    return matching.skeleton(text) in ("ok", "retry")
 
 
 def is_ticked(snapshot: Snapshot, found: Found) -> bool | None:
@@ -115,45 +89,38 @@ def _shown(expect: Expect, frame: Frame, screen: ScreenReader) -> list[Rect]:
     return proof
 
 
-def _require_tick(wanted: bool, snapshot: Snapshot, found: Found) -> None:
+def require_tick(wanted: bool, snapshot: Snapshot, found: Found) -> None:
     if (ticked := is_ticked(snapshot, found)) is None:
         raise Miss("cannot make out whether a box there is ticked")
     if ticked != wanted:
         raise Miss(f"expected the box to be {'ticked' if wanted else 'empty'}, and it is not")
 
 
-def _require_echo(deed: Deed, snapshot: Snapshot, changed: Sequence[Rect]) -> None:
-    inputs = (*FIELDS, "list")
-    box = snapshot.control_at(deed.found.rect.centre, inputs) if deed.found and deed.found.kind in inputs else None
-    typed = deed.typed.strip().rpartition("\n")[2] if deed.typed and set(deed.typed.strip()) <= READABLE else None
-    if deed.typed is not None and not deed.typed.strip():
+def _require_echo(sent: Input, snapshot: Snapshot, changed: Sequence[Rect]) -> None:
+    box = field_at(snapshot, sent.found.rect) if sent.found and sent.found.kind in INPUTS[:-1] else None
+    typed = sent.typed.strip().rpartition("\n")[2] if sent.typed and set(sent.typed.strip()) <= READABLE else None
+    if sent.typed is not None and not sent.typed.strip():
         return
     if box:
-        arrived = values.holds(box, typed) if typed else not box.is_empty
+        arrived = (
+            values.shows_exactly(box, typed) or values.shows_part(box, typed)
+            if typed and not box.hidden
+            else not box.is_empty
+        )
     elif typed and changed:
         arrived = values.is_echoed([t for t in snapshot.texts if any(r.intersect(t.rect).area for r in changed)], typed)
     else:
         arrived = bool(changed)
     if not arrived:
-        raise Miss("does not see the text arrive", "If the field rewrites it, add `expect: {typed: false}`.")
+        raise Miss("does not see the text arrive")
 
 
-def _refuse_trouble(expect: Expect, frame: Frame, screen: ScreenReader, deed: Deed, changed: Sequence[Rect]) -> None:
-    """A dialog that closes proves little if it gives way to an error."""
-    foreseen = " ".join([*expect.words, *deed.values, deed.typed or ""]).lower()
-    for text in screen.read(frame).texts:
-        word = trouble(text.text)
-        new = word and word.lower() not in foreseen and any(rect.intersect(text.rect).area for rect in changed)
-        if new and not matching.lines(screen.read(deed.before).texts, matching.literal(text.text)).sure:
-            raise Miss(f'brought up "{text.text}"')
-
-
-def _refuse_message_box(expect: Expect, frame: Frame, screen: ScreenReader, deed: Deed) -> None:
+def _refuse_message_box(expect: Expect, frame: Frame, screen: ScreenReader, sent: Input) -> None:
     """A refusal need not use a word of trouble, and it too changes the screen and covers what should go."""
     if expect.text or expect.image or any(map(is_acknowledgement, expect.line)):
         return
     buttons = [text for text in screen.read(frame).texts if is_acknowledgement(text.text)]
     buttons = [text for text in buttons if text.kind == "button"]
-    if buttons and not any(is_acknowledgement(text.text) for text in screen.read(deed.before).texts):
+    if buttons and not any(is_acknowledgement(text.text) for text in screen.read(sent.before).texts):
         advice = "If it belongs there, expect its `text`."
         raise Miss(f'brought up a dialog, with "{buttons[0].text}" at {buttons[0].rect.centre}', advice)

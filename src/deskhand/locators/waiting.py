@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from time import monotonic
 from typing import TypeVar
 
@@ -12,17 +12,20 @@ from deskhand.core.actions import Move
 from deskhand.core.errors import ActionError
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
-from deskhand.routines.results import changes_at_all, effects
-from deskhand.screen.queries import Miss
+from deskhand.locators.expectations import changes_at_all, effects
+from deskhand.screen.queries import Miss, Trouble
+from deskhand.vision.changes import changes
 
 T = TypeVar("T")
 
-_POLL = 0.05
+_POLL = 0.02
 _RESTLESS_POLL = 0.3
 """Every frame that is looked at is stored, so a screen that keeps moving is looked at less often."""
 
 
-async def until(controller: Controller, look: Callable[[Frame], T], seconds: float) -> tuple[T, Frame]:
+async def until(
+    controller: Controller, look: Callable[[Frame], T], seconds: float, *, settled: bool = True
+) -> tuple[T, Frame]:
     """What `look` makes of the first settled frame on which it raises no `Miss`. Otherwise, its last `Miss`.
 
     The time runs out only on a look that began after it, so a busy machine cannot use it up in reading one old frame.
@@ -35,15 +38,47 @@ async def until(controller: Controller, look: Callable[[Frame], T], seconds: flo
         now = await controller.frame()
         # A caret can spoil one reading, so its first blinks earn another.
         if not seen or (now is not seen and (looks < 3 or await asyncio.to_thread(changes_at_all, seen, now))):
-            seen = frame = await controller.observe()
+            seen = frame = await controller.observe() if settled else now
             looks += 1
             try:
                 return await asyncio.to_thread(look, frame), frame
+            except Trouble:
+                raise
             except Miss as latest:
                 miss = latest
         if late:
             raise miss
-        await asyncio.sleep(_POLL if looks < 4 else _RESTLESS_POLL)
+        await asyncio.sleep(_POLL if looks < 8 else _RESTLESS_POLL)
+
+
+async def throughout(controller: Controller, look: Callable[[Frame], object], seconds: float, patience: float) -> None:
+    """Look again at each change for that long. What `look` then misses has `patience` to come right again."""
+    end, frame = monotonic() + seconds, await controller.frame()
+    while await stirs(controller, frame, end - monotonic()):
+        _, frame = await until(controller, look, patience)
+
+
+@contextlib.contextmanager
+def unless_fatal() -> Iterator[None]:
+    """Go on after a miss that looking again might mend."""
+    try:
+        yield
+    except Trouble:
+        raise
+    except Miss:
+        pass
+
+
+async def changes_within(
+    controller: Controller, since: Frame, place: Rect, seconds: float, *, carets: bool = False
+) -> bool:
+    """Wait that long for a part of the screen to change. A caret's blinking counts only with `carets`."""
+    end = monotonic() + seconds
+    while True:
+        found = await asyncio.to_thread(changes, since.crop(place), (await controller.frame()).crop(place))
+        if (changed := any(carets or not each.is_caret for each in found)) or monotonic() > end:
+            return changed
+        await asyncio.sleep(_POLL)
 
 
 async def has_moved(controller: Controller, since: Frame, places: Sequence[Rect], *, wary: bool) -> bool:

@@ -10,16 +10,14 @@ from dataclasses import replace
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
-from deskhand.routines.pictures import Picture, moved
-from deskhand.routines.steps import Target
+from deskhand.locators.pictures import Picture, moved
+from deskhand.locators.targets import Target
 from deskhand.screen import matching, queries
 from deskhand.screen.parts import in_reading_order
 from deskhand.screen.queries import Found, Miss
 from deskhand.screen.reader import ScreenReader
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import match, onnx
-
-_SURELY_GREYED = 0.85
 
 
 def locate(target: Target, frame: Frame, screen: ScreenReader, *, strict: bool = False) -> Found:
@@ -28,10 +26,8 @@ def locate(target: Target, frame: Frame, screen: ScreenReader, *, strict: bool =
         return found
     if target.needs_ocr or (target.neighbours and onnx.available()):
         found = by_reading(target, screen.read(frame))
-        if found.kind == "button" and found.control and found.control.greyed > _SURELY_GREYED:
-            raise Miss(f"found it at {found.point}, but greyed out")
     else:
-        found = queries.only(target, _pictured(target, frame))
+        found = queries.only(target, pictured(target, frame))
         found = _shifted(target, found, None) if target.offset else found
     if strict and target.image:
         _require_same_look(target, target.image, frame, found)
@@ -42,7 +38,7 @@ def by_picture(target: Target, frame: Frame) -> Found | None:
     picture = target.image
     if not picture or not (legend := picture.legend) or legend.naming != target.naming:
         return None
-    if target.nth or target.near or target.offset:
+    if target.nth or target.near or target.offset or target.within:
         return None
     places = sightings(frame, picture, legend.parts[0])
     exact = [at for at in places if _shows(frame, picture, legend.parts, at)]
@@ -81,10 +77,10 @@ def by_reading(target: Target, snapshot: Snapshot) -> Found:
 def candidates(target: Target, snapshot: Snapshot) -> list[Found]:
     """Return all that fit the description, wherever they are."""
     described = target.text or target.label or target.kind
-    return queries.candidates(target, snapshot) if described else _pictured(target, snapshot.frame)
+    return queries.candidates(target, snapshot) if described else pictured(target, snapshot.frame)
 
 
-def _pictured(target: Target, frame: Frame) -> list[Found]:
+def pictured(target: Target, frame: Frame) -> list[Found]:
     assert target.image
     part = target.image.legend.parts[-1] if target.image.legend else target.image.rect
     places = match.find(frame, target.image.pixels[part.slices])
@@ -104,6 +100,7 @@ def _shifted(target: Target, found: Found, snapshot: Snapshot | None) -> Found:
         found,
         point=point,
         rect=anchor,
+        by="offset",
         control=None if target.text else found.control,
         kind="area" if target.text else found.kind,
     )
@@ -130,6 +127,14 @@ def _require_same_look(target: Target, picture: Picture, frame: Frame, found: Fo
     was = legend.subject if legend and target.label else found.rect
     if max(abs(was.width - found.rect.width), abs(was.height - found.rect.height)) > 6:
         raise Miss(f"found it at {found.point}, but its size has changed, which --strict does not allow")
+
+
+def nearest(target: Target, snapshot: Snapshot) -> list[Rect]:
+    """Return the places of the things that are most like a target which is not there."""
+    wanted = target.text or target.label
+    names = [(each.name, each.rect) for each in snapshot.inputs] if target.label else []
+    names = names or [(text.text, text.rect) for text in snapshot.texts if matching.resembles(text.text, wanted)]
+    return [rect for _, rect in sorted(names, key=lambda pair: -matching.likeness(pair[0], wanted))[:3]]
 
 
 def what_was_tried(target: Target, snapshot: Snapshot | None) -> str:

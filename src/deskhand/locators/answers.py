@@ -1,0 +1,127 @@
+"""Wait for the application's answer to an input.
+
+What was expected is proof only if it is news. Words that stood there before the input prove nothing by themselves, so
+it then takes a sign that the application has answered and is responsive again.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from deskhand.core.actions import Move
+from deskhand.core.frame import Frame
+from deskhand.locators import expectations, trouble, waiting
+from deskhand.locators.actor import Actor, Input
+from deskhand.locators.targets import Expect
+from deskhand.screen.parts import BUSY, TOGGLES
+from deskhand.screen.queries import Miss
+from deskhand.screen.snapshot import Snapshot
+from deskhand.vision import match, onnx
+
+STALE_SECONDS = 2.0
+"""After a sign of an answer that proves nothing, how long the application has to say something else."""
+LAST_SECONDS = 1.0
+"""How long a refusal has to show after a last step that nothing new on the screen confirms."""
+
+_CLOCK = re.compile(r"\b\d\d?:\d\d\b")
+
+Judge = Callable[[Frame], bool]
+"""Raises `Miss` unless all is as expected. Returns whether that is news."""
+
+
+class _Silence(Miss):
+    pass
+
+
+async def confirm(actor: Actor, expect: Expect, sent: Input | None, patience: float) -> None:
+    """Wait until the expectation holds, with no trouble beside it. Raises `Miss`."""
+    watched = bool(sent and sent.commits and onnx.available())
+    vague = bool(expect.line or expect.gone or expect.change)
+    shows = bool(expect.text or expect.line or expect.image)
+
+    def judge(frame: Frame) -> bool:
+        miss, news = None, False
+        try:
+            news = expectations.judge(expect, frame, actor.controller.screen, sent)
+        except Miss as latest:
+            miss = latest
+        if (
+            sent
+            and watched
+            and (found := trouble.find_trouble(actor, sent, frame, proved=shows and news, anywhere=vague))
+        ):
+            raise trouble.refuse(actor.controller.screen.read(frame), found)
+        if miss:
+            raise miss
+        return news
+
+    if expect != Expect() or watched:
+        await settle(actor, judge, sent, patience)
+    if sent and watched and sent.last and not shows:
+        await waiting.throughout(actor.controller, judge, min(LAST_SECONDS, patience), patience)
+
+
+async def settle(actor: Actor, judge: Judge, sent: Input | None, patience: float) -> None:
+    """Wait until `judge` is content and, if only by what was there before `sent`, until that has been answered."""
+    controller, screen = actor.controller, actor.controller.screen
+    lapsed = False
+
+    def look(frame: Frame) -> bool:
+        """What went away and came back is news too."""
+        nonlocal lapsed
+        try:
+            return judge(frame) or lapsed
+        except Miss:
+            lapsed = True
+            raise
+
+    def answered(frame: Frame) -> bool:
+        assert sent
+        if not (news := look(frame)) and not _shows_an_answer(screen.read(sent.before), screen.read(frame)):
+            raise _Silence("")
+        return news
+
+    news, _ = await waiting.until(controller, look, patience)
+    if news or not sent or not sent.commits or sent.answered or not onnx.available():
+        return
+    try:
+        news, frame = await waiting.until(controller, answered, patience)
+        if not news:
+            await _until_responsive(actor, sent, frame, look, patience)
+            await waiting.throughout(controller, look, min(STALE_SECONDS, patience), patience)
+    except _Silence:
+        actor.warn(
+            f"passed on words that were there before it, and the application gave no sign of an answer in "
+            f"{patience:g} s. Expect something that is new each time, such as a line with one of the values in it."
+        )
+    sent.answered = True
+
+
+def _shows_an_answer(before: Snapshot, now: Snapshot) -> bool:
+    """A pressed look, a focus ring or a clock is no answer, and neither is "Saving..."."""
+
+    def state(snapshot: Snapshot) -> Counter[object]:
+        texts = Counter[object](text.text for text in snapshot.texts if not _CLOCK.search(text.text))
+        return texts + Counter(each.checked for each in snapshot.controls if each.kind in TOGGLES)
+
+    new = state(now) - state(before)
+    busy = any(isinstance(text, str) and text.endswith("...") and BUSY.match(text) for text in new)
+    return state(now) != state(before) and not busy
+
+
+async def _until_responsive(actor: Actor, sent: Input, answer: Frame, look: Judge, patience: float) -> None:
+    """Take the pointer off the button. An application that is alive lets go of its pressed or hovered look."""
+    if not sent.found or not sent.found.control:
+        return
+    place = sent.found.control.rect.intersect(answer.size.rect)
+
+    def alive(frame: Frame) -> None:
+        news = look(frame)
+        as_before, as_pressed = (
+            match.identical(frame, each.pixels[place.slices], place) for each in (sent.before, answer)
+        )
+        if not news and as_pressed and not as_before:
+            raise _Silence("")
+
+    await actor.send(Move(x=max(0, place.x - 6), y=max(0, place.y - 6)), "", settle=False)
+    await waiting.until(actor.controller, alive, patience)

@@ -1,0 +1,241 @@
+"""The verbs that choose: tick a box, pick from a list, take an item of a menu. Each proves its effect."""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import Callable, Sequence
+
+from deskhand.core.actions import Button, Click, Direction, Press, Scroll
+from deskhand.core.frame import Frame
+from deskhand.core.geometry import Rect, bounds
+from deskhand.locators import expectations, fields, inputs, waiting
+from deskhand.locators.actor import Actor, Input, SetField
+from deskhand.locators.finding import MOST_SCROLLS, find
+from deskhand.locators.targets import Target
+from deskhand.screen import matching, queries, values
+from deskhand.screen.fields import field_at
+from deskhand.screen.queries import Found, Miss
+from deskhand.screen.snapshot import Snapshot
+from deskhand.vision import match
+from deskhand.vision.changes import changes
+from deskhand.vision.ocr import Text
+
+_END_SECONDS = 0.3
+"""A list that has settled, and has not moved by then, is at its end."""
+
+
+async def set_checked(actor: Actor, found: Found, wanted: bool, patience: float) -> bool:
+    """Return whether a click was needed."""
+    if await is_checked(actor, found, patience) == wanted:
+        return False
+    if found.kind == "radio" and not wanted:
+        raise Miss("cannot empty a radio button", "Check another one of its group.")
+    await inputs.click(actor, found)
+    screen = actor.controller.screen
+    await waiting.until(
+        actor.controller, lambda now: expectations.require_tick(wanted, screen.read(now), found), patience
+    )
+    return True
+
+
+async def is_checked(actor: Actor, found: Found, patience: float) -> bool:
+    """A click on a box whose state is not known could as well clear it as tick it, so that is a `Miss`."""
+
+    def look(frame: Frame) -> bool:
+        if (ticked := expectations.is_ticked(actor.controller.screen.read(frame), found)) is None:
+            raise Miss("cannot make out whether a box there is ticked", places=[found.rect])
+        return ticked
+
+    return (await waiting.until(actor.controller, look, patience))[0]
+
+
+async def select(actor: Actor, found: Found, before: Frame, option: str, patience: float) -> None:
+    """Pick exactly this option with the pointer. Keys would search, and stop at another that begins the same."""
+    controller, place = actor.controller, found.rect
+    if found.kind == "table":
+        await _select_row(actor, place, option, patience)
+        return
+    snapshot = await controller.snapshot(before)
+    field, window = field_at(snapshot, place), snapshot.window_at(place.centre)
+    record = SetField(field.name, window.title if window else "", place, option, option, focused=False)
+    actor.before_fields, actor.last = actor.before_fields or before, None
+    actor.fields = [each for each in actor.fields if not each.rect.contains(place.centre)]
+    for each in actor.fields:
+        each.focused = False
+    if not values.shows_exactly(field, option):
+        await actor.send(Click(x=place.right - min(place.height, place.width) // 2, y=place.centre.y), "in part")
+        opened, _ = await waiting.until(
+            controller, lambda now: _opened(snapshot, controller.screen.read(now), place), patience
+        )
+        try:
+            chosen = await _scroll_to(actor, opened, option, avoid=None if opened.holds(place.grow(-6)) else place)
+        except Miss:
+            await actor.send(Press(keys="escape"), "in part")
+            raise
+        await actor.send(Click(x=chosen.rect.centre.x, y=chosen.rect.centre.y))
+        record.value = record.typed = chosen.text
+
+    def shown(frame: Frame) -> None:
+        now = field_at(controller.screen.read(frame), place)
+        record.reading = now.value if values.shows_part(now, record.value) else None
+        if why := fields.complaint(record, now, frame):
+            raise Miss(why.replace("field", "list"), places=[place])
+
+    await waiting.until(controller, shown, patience)
+    actor.fields.append(record)
+
+
+async def _select_row(actor: Actor, place: Rect, option: str, patience: float) -> None:
+    chosen = await _scroll_to(actor, place, option)
+    await actor.send(Click(x=chosen.rect.centre.x, y=chosen.rect.centre.y))
+
+    def lit(frame: Frame) -> None:
+        if not match.stands_out(frame, chosen.rect.grow(2), place):
+            raise Miss(f'clicked "{option}", and does not see it selected', places=[chosen.rect])
+
+    await waiting.until(actor.controller, lit, patience)
+
+
+def _opened(before: Snapshot, now: Snapshot, origin: Rect) -> Rect:
+    """Return the place of the list or the menu that has opened from `origin`. Raises `Miss`."""
+    changed = [each.rect for each in changes(before.frame, now.frame) if not origin.grow(8).holds(each.rect)]
+    reach = origin.grow(3 * min(origin.height, 40))
+    if not (near := [rect for rect in changed if rect.intersect(reach).area]):
+        raise Miss("clicked, and saw nothing open", places=[origin])
+    region = bounds(near)
+    # With no outline to join them, its rows are changes of their own, one under the other.
+    while more := [
+        rect for rect in changed if not region.holds(rect) and rect.intersect(region.grow(origin.height)).area
+    ]:
+        region = bounds([region, *more])
+    if not any(region.contains(text.rect.centre) and not origin.contains(text.rect.centre) for text in now.texts):
+        raise Miss("clicked, and saw nothing open", places=[origin])
+    return region
+
+
+def _offered(snapshot: Snapshot, region: Rect, avoid: Rect | None) -> list[Text]:
+    inside = [text for text in snapshot.texts if region.grow(1).contains(text.rect.centre)]
+    return [text for text in inside if not (avoid and avoid.contains(text.rect.centre))]
+
+
+def _pick(offered: Sequence[Text], wanted: str) -> Text | None:
+    """Return the one text that says just this. Raises `Miss` if that cannot be told."""
+    seen = matching.named(offered, matching.literal(wanted), opening=False)
+    if len(seen.sure) > 1:
+        raise Miss(f'found "{wanted}" {len(seen.sure)} times', places=[text.rect for text in seen.sure])
+    return next(iter(seen.sure), None)
+
+
+async def _scroll_to(actor: Actor, region: Rect, option: str, avoid: Rect | None = None) -> Text:
+    """Return the option once it is in view, scrolling to the list's end and then to its start. Raises `Miss`."""
+    controller, seen = actor.controller, dict[str, None]()
+    ways: tuple[Direction, ...] = ("down", "up")
+    for way in ways:
+        for _ in range(MOST_SCROLLS):
+            snapshot = await controller.snapshot(await controller.observe())
+            offered = await asyncio.to_thread(_offered, snapshot, region, avoid)
+            if chosen := _pick(offered, option):
+                return chosen
+            if not offered:
+                break
+            seen |= dict.fromkeys(text.text for text in offered)
+            # One click of the wheel moves up to five rows, and none may be passed over.
+            x, y = offered[len(offered) // 2].rect.centre
+            await actor.send(Scroll(x=x, y=y, direction=way, clicks=max(1, len(offered) // 7)), "in part")
+            if not await _has_scrolled(actor, offered, region, avoid):
+                break
+    alike = sorted(seen, key=lambda each: -matching.likeness(each, option))[:5]
+    raise Miss(
+        f'found no option "{option}"' + (f"; the nearest are {_listed(alike)}" if alike else ""), places=[region]
+    )
+
+
+async def _has_scrolled(actor: Actor, offered: Sequence[Text], region: Rect, avoid: Rect | None) -> bool:
+    def moved(frame: Frame) -> None:
+        now = _offered(actor.controller.screen.read(frame), region, avoid)
+        if [text.text for text in now] == [text.text for text in offered]:
+            raise Miss("")
+
+    with contextlib.suppress(Miss):
+        await waiting.until(actor.controller, moved, _END_SECONDS)
+        return True
+    return False
+
+
+def menu_path(text: str) -> list[str]:
+    """Return the items of "File > Export > PDF"."""
+    return [item.strip() for item in re.split(" > " if " > " in text else ">", text)]
+
+
+async def choose(actor: Actor, path: Sequence[str], owner: Found | None, patience: float, *, within: str = "") -> Input:
+    """Take an item of the menu bar's menus, or of the context menu of `owner`. Return the last click."""
+    controller, rest = actor.controller, list(path)
+    at = (
+        owner
+        or (await find(actor, Target(text=matching.literal(rest.pop(0)), kind="menuitem", within=within), patience))[0]
+    )
+    await inputs.leave_field(actor)
+    await inputs.check_fields(actor)
+    start = before = await controller.snapshot(await controller.frame())
+    origin = at.control.rect if at.control and not owner else Rect.around(at.point, 8, 8)
+    button: Button = "right" if owner else "left"
+    point = at.point
+    for depth, name in enumerate(rest, 1):
+        await actor.send(Click(x=point.x, y=point.y, button=button), "in part")
+        try:
+            item, frame = await waiting.until(controller, _item_finder(actor, before, origin, name), patience)
+        except Miss:
+            await _close_menus(actor, start, depth)
+            raise
+        before, origin, point, button = (
+            await controller.snapshot(frame),
+            item.control.rect if item.control else item.rect,
+            item.point,
+            "left",
+        )
+        at = item
+    sent = Input(start.frame, at, commits=True)
+    await actor.send(Click(x=point.x, y=point.y))
+    actor.last = sent
+
+    def closed(frame: Frame) -> None:
+        same = [
+            text
+            for text in controller.screen.read(frame).texts
+            if text.rect.intersect(at.rect).area and matching.closeness(text.text, matching.literal(path[-1]))
+        ]
+        if rest and any(text.kind == "menuitem" for text in same):
+            raise Miss(
+                f'clicked "{path[-1]}", and the menu is still open', "If it has a submenu, add that item to the path."
+            )
+
+    await waiting.until(controller, closed, patience)
+    return sent
+
+
+def _item_finder(actor: Actor, before: Snapshot, origin: Rect, name: str) -> Callable[[Frame], Found]:
+    def look(frame: Frame) -> Found:
+        now = actor.controller.screen.read(frame)
+        old = {(text.text, text.rect) for text in before.texts}
+        fresh = _offered(now, _opened(before, now, origin), origin)
+        offered = [text for text in fresh if (text.text, text.rect) not in old] or fresh
+        if not (item := _pick(offered, name)):
+            raise Miss(f'found no item "{name}" in the menu, which has {_listed([text.text for text in offered][:30])}')
+        if (control := now.owner(item)) and control.greyed > queries.SURELY_GREYED:
+            raise Miss(f'found the item "{name}", but greyed out', places=[item.rect])
+        return Found(item.rect.centre, item.rect, "menuitem", control=control)
+
+    return look
+
+
+async def _close_menus(actor: Actor, start: Snapshot, depth: int) -> None:
+    """Escape goes on to close a dialog, so it is pressed only while a menu shows."""
+    for _ in range(depth):
+        now = await actor.controller.snapshot(await actor.controller.observe())
+        if sum(window.popup for window in now.windows) <= sum(window.popup for window in start.windows):
+            return
+        await actor.send(Press(keys="escape"), "in part")
+
+
+def _listed(texts: Sequence[str]) -> str:
+    return ", ".join(f'"{text}"' for text in texts)

@@ -1,0 +1,96 @@
+"""Whether the application has refused or failed, going by what is new since an input. English only. Blocks.
+
+Words that stood there before are no trouble. Nor are the captions of controls, a form that has just opened, or a
+dialog that only asks something.
+"""
+
+import re
+
+from deskhand.core.frame import Frame
+from deskhand.core.geometry import Rect
+from deskhand.locators.actor import Actor, Input
+from deskhand.screen import dialogs, matching, report
+from deskhand.screen.parts import INPUTS
+from deskhand.screen.queries import Trouble
+from deskhand.screen.snapshot import Snapshot
+from deskhand.vision.ocr import Text
+
+_FAILURE = (
+    r"errors?|fail(ed|ure)|could ?n[o']t|unable|invalid|incorrect|denied|rejected|refused|declined"
+    r"|not (be |been )?(saved|sent)|went wrong|timed out"
+)
+_OBJECTION = (
+    r"cannot|can't|expired|not (found|allowed|valid|permitted)|no such|(is|are|field) required|already exists|try again"
+)
+"""These also stand in hints and warnings, so they count only in a short answer."""
+_TROUBLE = re.compile(
+    rf"(?<!\bno )(?<!\b0 )(?<!without )\b(?:(?P<failure>{_FAILURE})|{_OBJECTION})\b(?!: ?0\b)", re.IGNORECASE
+)
+_SHORT_ANSWER = 10
+"""New lines of text."""
+
+
+def word_of_trouble(text: str) -> re.Match[str] | None:
+    return _TROUBLE.search(text.replace("’", "'"))
+
+
+def is_acknowledgement(text: str) -> bool:
+    """Return whether this is what the button of a message box says, whatever the message."""
+    return matching.skeleton(text) in ("ok", "retry")
+
+
+def note_standing(actor: Actor, before: Snapshot) -> None:
+    """Remember the words of trouble that show before an input, and keep those that a window has since covered."""
+
+    def window(place: Rect) -> Rect | None:
+        return over.rect if (over := before.window_at(place.centre)) else None
+
+    covered = {key: own for key, own in actor.standing.items() if window(key[1]) != own}
+    shown = [text for text in (*before.texts, *before.dimmed_texts) if word_of_trouble(text.text)]
+    actor.standing = covered | {(matching.skeleton(text.text), text.rect): window(text.rect) for text in shown}
+
+
+def find_trouble(
+    actor: Actor, sent: Input, frame: Frame, *, proved: bool = False, anywhere: bool = False
+) -> Text | None:
+    """Return a new message of trouble.
+
+    `proved`: what was expected has newly shown. `anywhere`: it may also be in a table, a document or a terminal.
+    """
+    screen = actor.controller.screen
+    now = screen.read(frame)
+    if not any(word_of_trouble(text.text) for text in now.texts):
+        return None
+    before = screen.read(sent.before)
+    note_standing(actor, screen.read(sent.since or sent.before))
+    old = {matching.skeleton(text.text) for text in (*before.texts, *before.dimmed_texts)}
+    short = sum(matching.skeleton(text.text) not in old for text in now.texts) <= _SHORT_ANSWER
+    standing, foreseen = {words for words, _ in actor.standing}, " ".join([*sent.foreseen, sent.typed or ""]).lower()
+    plain = report.remaining(now)
+    for text in now.texts if anywhere else [each for each in plain if now.role(each) != "cell"]:
+        word = word_of_trouble(text.text)
+        if not word or text.kind != "text" or word[0].lower() in foreseen or matching.skeleton(text.text) in standing:
+            continue
+        window = now.window_at(text.rect.centre)
+        opened = window and not any(
+            each.rect.intersect(window.rect).area > 0.8 * each.rect.union(window.rect).area for each in before.windows
+        )
+        if window and opened and len(dialogs.controls_in(now, window, *INPUTS)) > 1:
+            continue
+        if word["failure"] and (short or not proved):
+            return text
+        if short and not proved and not (window and opened and dialogs.asks(now, window)):
+            return text
+    return None
+
+
+def refuse(snapshot: Snapshot, text: Text, *, advise: bool = True) -> Trouble:
+    """Return the halt that quotes a message, with all of its dialog if it has one."""
+    window = snapshot.window_at(text.rect.centre)
+    if window and dialogs.is_message_box(snapshot, window):
+        said = " ".join(each.text for each in dialogs.texts_in(snapshot, window)) or text.text
+    else:
+        said = text.text
+    return Trouble(
+        f'brought up "{said[:300]}"', "If that belongs there, expect its `text`." * advise, places=[text.rect]
+    )

@@ -1,0 +1,158 @@
+"""A field ends up holding exactly what was meant, or nothing is saved."""
+
+from pathlib import Path
+
+import pytest
+
+from deskhand import play
+from tests.support.apps import SAVE, click, fill, open_app, open_page
+from tests.support.cli import deskhand
+
+LONG = "Flat 4, 221 Long Acre Lane, Upper Slaughter, Gloucestershire, GL54 2JD"
+
+
+@pytest.mark.parametrize("toolkit", ["qt", "gtk", "tk"])
+def test_what_a_field_or_an_editable_list_held_is_replaced(box, toolkit):
+    source = "field('Title', 'Old mail account'); choice('User', ['bob.roy', 'ann'], True); field('Note', 'x'); field('Street')"
+    with open_app(box, toolkit, source) as app:
+        result = app.play(
+            fill("Title", "Mail 2"), fill("User", "bob.new"), fill("Note", ""), fill("Street", LONG), SAVE
+        )
+    assert app.saved == [{"Title": "Mail 2", "User": "bob.new", "Note": "", "Street": LONG}], result.error
+    assert result.success
+
+
+def test_a_web_form_with_a_text_area_a_password_and_suggestions(box, monkeypatch):
+    monkeypatch.setenv("DESKHAND_SECRET_PIN", "hunter2")
+    body = """<p>City <input name=city value=Bergen list=cities><datalist id=cities><option>Oslo West</datalist>
+    <p>PIN <input name=pin type=password value=old><p>Notes<br><textarea name=notes rows=4 cols=30>Call back</textarea>
+    <p><button onclick=save()>Save</button>"""
+    with open_page(box, body) as app:
+        result = app.play(fill("City", "Oslo"), fill("PIN", "{{secret:PIN}}"), fill("Notes", "Two\nlines"), SAVE)
+    assert app.saved == [{"city": "Oslo", "pin": "hunter2", "notes": "Two\nlines"}], result.error
+
+
+@pytest.mark.parametrize("mode", ["InlineCompletion", "PopupCompletion"])
+def test_a_completed_value_is_not_saved(qt, mode):
+    source = f"""
+    for label, known in (('Account', '10427'), ('Customer', 'Mara Lindt')):
+        field(label).setCompleter(W.QCompleter([known], window, completionMode=W.QCompleter.{mode}))
+    """
+    with qt(source) as app:
+        result = app.play(fill("Account", "1042"), fill("Customer", "Mara Lind"), SAVE)
+    assert app.saved == [{"Account": "1042", "Customer": "Mara Lind"}], result.error
+
+
+def test_a_suggestion_that_the_next_step_clicks_stays_open(qt):
+    with qt("field('City').setCompleter(W.QCompleter(['Nordenham', 'Nordhorn'], window))") as app:
+        result = app.play(fill("City", "Nord"), click("Nordhorn"), SAVE)
+    assert app.saved == [{"City": "Nordhorn"}], result.error
+
+
+@pytest.mark.parametrize(
+    ("typed", "becomes", "signal"),
+    [
+        ("Norden", "Nordenham", "editingFinished"),
+        ("125", "1.25", "editingFinished"),
+        ("-45.00", "45.00", "editingFinished"),
+        ("12.50", "125.0", "textEdited"),
+        ("-12.50", "12.50", "textEdited"),
+    ],
+)
+def test_a_field_that_holds_something_else_halts_before_saving(qt, typed, becomes, signal):
+    source = f"e = field('Value'); e.{signal}.connect(lambda *_: e.text() == {typed!r} and e.setText({becomes!r}))"
+    with qt(source) as app:
+        result = app.play(fill("Value", typed), SAVE, timeout=3)
+    assert (result.status, app.saved) == ("drift", [])
+    assert f'"{typed}"' in result.error and f'"{becomes}"' in result.error and "typed: false" not in result.error
+
+
+@pytest.mark.parametrize("expect", [{"value": "1,250.00"}, {"typed": False}])
+def test_a_reformatting_can_be_declared(qt, expect):
+    with qt(
+        "e = field('Sum', '7'); e.editingFinished.connect(lambda: e.text() == '1250' and e.setText('1,250.00'))"
+    ) as app:
+        result = app.play(fill("Sum", "1250", expect=expect), SAVE)
+    assert app.saved == [{"Sum": "1,250.00"}], result.error
+
+
+def test_a_field_that_another_overwrites_halts_before_saving_or_enter(qt):
+    source = "a, b = field('Price'), field('Article'); b.textEdited.connect(lambda: a.setText('9.99'))"
+    with qt(f"{source}; b.returnPressed.connect(save.click)") as app:
+        for last in ([fill("Article", "Hinge"), SAVE], [fill("Article", "Bolt\n")]):
+            result = app.play(fill("Price", "4.20"), *last)
+            assert result.status == "drift" and '"Price" hold "9.99"' in result.error
+    assert app.saved == []
+
+
+def test_typing_stops_when_a_window_takes_the_focus(qt):
+    source = """
+    e = field('Note')
+    e.textEdited.connect(lambda text: text == 'Call t' and ask('Update', 'An update is ready.', 'Restart now'))
+    """
+    with qt(source) as app:
+        result = app.play(fill("Note", "Call the supplier on Monday"), SAVE)
+    assert (result.status, app.deeds) == ("drift", [])
+    assert "An update is ready" in result.error
+
+
+def test_a_secret_is_not_typed_without_the_focus(qt, monkeypatch):
+    monkeypatch.setenv("DESKHAND_SECRET_PIN", "hunter2")
+    source = """
+    field('User').textEdited.connect(lambda text: did('Typed', text))
+    field('PIN').setFocusPolicy(Qt.NoFocus)
+    """
+    with qt(source) as app:
+        missed = [{"command": "click", "x": 300, "y": 64}, {"command": "type", "text": "{{secret:PIN}}"}]
+        for steps in ([fill("PIN", "{{secret:PIN}}")], missed):
+            result = app.play(*steps, timeout=2)
+            assert result.status == "drift" and "focus" in result.error and "Nothing was typed" in result.error
+    assert app.deeds == []
+
+
+def test_a_password_that_loses_characters_is_noticed_and_never_shown(qt, monkeypatch):
+    monkeypatch.setenv("DESKHAND_SECRET_PIN", "hunter2hunter")
+    with qt("e = field('PIN'); e.setEchoMode(e.Password); e.setMaxLength(8)") as app:
+        result = app.play(fill("PIN", "{{secret:PIN}}"), SAVE)
+    assert (result.status, app.saved) == ("drift", []) and "fewer marks" in result.error
+    assert not any(b"hunter2" in path.read_bytes() for path in Path().rglob("*") if path.is_file())
+
+
+def test_text_longer_than_its_field_is_checked_by_the_clipboard_which_is_put_back(qt):
+    keep, look = {"command": "clipboard", "text": "mine"}, {"command": "clipboard", "into": "after"}
+    with qt("field('Street').setFixedWidth(160); field('Short').setMaxLength(66)") as app:
+        assert app.play(keep, fill("Street", LONG), look).values == {"after": "mine"}
+        result = app.play(fill("Short", LONG), SAVE, timeout=3)
+    assert (result.status, app.saved) == ("drift", []) and f'"{LONG[:66]}"' in result.error
+
+
+def test_a_focused_empty_field_is_found_in_each_of_many_rows(qt):
+    Path("rows.csv").write_text("name,city\n" + "".join(f"Ann {n},Oslo {n}\n" for n in range(4)))
+    Path("r.yaml").write_text("""
+    - {command: type, target: Name, text: "{{name}}"}
+    - {command: type, target: City, text: "{{city}}"}
+    - {command: click, target: Save, expect: "Saved {{name}}"}
+    """)
+    with qt("field('Name'); field('City')\ndef answer(): status.setText('Saved ' + values()['Name'])") as app:
+        done = deskhand(
+            "play",
+            "r.yaml",
+            "--each",
+            "rows.csv",
+            "--desktop",
+            *app.options["desktop"].split(),
+            "--password",
+            app.options["password"],
+        )
+    assert app.saved == [{"Name": f"Ann {n}", "City": f"Oslo {n}"} for n in range(4)], done.stdout
+
+
+def test_quick_keys_all_reach_a_calculator(box):
+    box.launch(["galculator"])
+    Path("c.yaml").write_text("""
+    - {command: click, target: "C"}
+    - {command: type, text: "12*7=", expect: {line: "84"}}
+    - {command: press, key: ctrl+q}
+    """)
+    result = play("c.yaml", desktop=box.address, password=box.password)
+    assert result.success, result.error
