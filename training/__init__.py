@@ -1,1 +1,1 @@
-"""Makes the screen detector's data, trains it and exports it. docs/detector.md says how to run it."""
+"""Makes the data for the detector and the recogniser, and trains them. docs/networks.md says how to run it."""

@@ -64,7 +64,7 @@ class Composer:
             if room[0] and rng.random() < 0.25:
                 self._put(desktop, self._window(active=False), desktop.sheet.rect.grow(200))
             behind = self._put(desktop, first, desktop.sheet.rect)
-        for _ in range(rng.choice([0, 0, 0, 1, 1, 2])):
+        for _ in range(rng.choice([0, 0, 1, 1, 1, 2])):
             dims = rng.random() < 0.3
             dialog = self._window(active=True, bare=dims and rng.random() < 0.7, within=behind)
             if dims and dialog.rect.area < 0.7 * behind.area:
@@ -87,8 +87,8 @@ class Composer:
         return min(drawn, key=lambda stored: abs(stored.scale - scale)).load()
 
     def _window(self, *, active: bool, bare: bool = False, within: Rect | None = None) -> Sheet:
-        drawn = self._rng.choices(self._sheets[False], cum_weights=self._shares, k=4 if within else 1)
-        fitting = [each for each in drawn if within and each.area < 0.5 * within.area]
+        drawn = self._rng.choices(self._sheets[False], cum_weights=self._shares, k=6 if within else 1)
+        fitting = [each for each in drawn if within and each.area < self._rng.choice([0.2, 0.5]) * within.area]
         sheet = self._varied((fitting[0] if fitting else min(drawn, key=lambda each: each.area)).load())
         return sheet if sheet.titled or bare else decorations.framed(self._rng, sheet, active=active)
 

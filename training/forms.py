@@ -16,6 +16,8 @@ def sheet(rng: Random) -> Node:
     """A `window`, with `width` and `height` as a wish in logical pixels, or a `menu`."""
     if rng.random() < 0.16:
         return menu(rng)
+    if rng.random() < 0.16:
+        return small(rng)
     main = rng.random() < 0.4
     parts = [
         bar(rng) for bar, chance in ((menubar, 0.8), (toolbar, 0.8), (toolbar, 0.25)) if main and rng.random() < chance
@@ -44,6 +46,31 @@ def sheet(rng: Random) -> Node:
         "spacing": rng.randint(0, 3) if main else rng.randint(1, 12),
         "children": parts,
     }
+
+
+def small(rng: Random) -> Node:
+    """A message box, or a short form with passwords, lone characters and placeholders."""
+    body = {"type": "paragraph", "text": words.sentence(rng, 8), "icon": rng.random() < 0.4}
+    if rng.random() < 0.65:
+        values = [words.key, words.number, words.value, words.value, lambda _: ""]
+        odd = [
+            {
+                "text": rng.choice(values)(rng),
+                "hidden": rng.random() < 0.4,
+                "placeholder": words.caption(rng) * rng.randrange(2),
+            }
+            for _ in range(rng.randint(1, 4))
+        ]
+        inputs = [field(rng) | each | {"enabled": True} for each in odd] + [
+            rng.choice([spinbox, dropdown, area])(rng)
+        ] * rng.randrange(2)
+        rows = [[{"type": "label", "text": words.caption(rng, 1) + rng.choice([":", ""]), "enabled": True}, each] for each in inputs]
+        body = {"type": "form", "rows": rows, "captions": "left", "fill": rng.random() < 0.6}
+    answers = _row([button(rng) | {"flat": False} for _ in range(rng.randint(1, 3))]) | {
+        "align": rng.choice(["end", "centre"])
+    }
+    sizes = {"width": rng.randint(120, 420), "height": 0, "margin": rng.randint(4, 14), "spacing": rng.randint(2, 10)}
+    return {"type": "window", "title": words.caption(rng), "children": [body, answers], **sizes}
 
 
 def section(rng: Random) -> Node:
@@ -264,7 +291,7 @@ def toolbar(rng: Random) -> Node:
 def menu(rng: Random) -> Node:
     """With `plain`, it is an open drop-down: only words. `checked` is None for an item that cannot be ticked."""
     plain, items = rng.random() < 0.25, []
-    for _ in range(rng.randint(2, 12)):
+    for _ in range(rng.randint(2, rng.choice([3, 12, 12]))):
         extras = {
             "icon": rng.random() < 0.3,
             "submenu": rng.random() < 0.15,

@@ -17,7 +17,7 @@ from deskhand.core.geometry import Rect
 from deskhand.vision import alphabet, ink
 from training import words
 
-_USUAL = re.compile(r"(DejaVuSans|LiberationSans|NotoSans|OpenSans|Cantarell|Roboto|Inter|tahoma)(-Regular|-Bold|bd)?")
+_USUAL = re.compile(r"(DejaVuSans|DejaVuSansMono|LiberationSans|NotoSans|OpenSans|Cantarell|Roboto|Inter|tahoma)(-Regular|-Bold|bd)?")
 _OTHERS = re.compile(
     r"(DejaVu(Sans|Serif)|Liberation|Noto(Sans|Serif)(Mono)?-|NotoMono|OpenSans-|Cantarell-|Roboto-|Inter-|Carlito|Caladea"
     r"|Lato-|Hack-|FiraCode|Nimbus|URWGothic|P052|C059|Ubuntu|SourceSans|tahoma)(?!.*(Thin|Hair|Extra|Black|Heavy|Math)).*"
@@ -94,6 +94,11 @@ def _source() -> list[str]:
     ]
 
 
+@cache
+def _doubtful_words() -> list[str]:
+    return [each for each in words.dictionary() if each[0] in "oOiIl"]
+
+
 def _word(rng: Random, script: str) -> str:
     if script in ("ngerman", "french", "ukrainian"):
         word = rng.choice(_dictionary(script))
@@ -107,6 +112,7 @@ def _word(rng: Random, script: str) -> str:
 def _code(rng: Random) -> str:
     letters = rng.choice([string.ascii_uppercase, string.ascii_uppercase, string.ascii_letters, string.ascii_lowercase])
     pool = letters + string.digits * 2 + "-" * 3 + "".join(set("O0I1lS5B8") & set(letters + string.digits)) * 2
+    pool = "OOO00IIll11oS5B8-" + rng.choice([letters, letters[:9]]) if rng.random() < 0.6 else pool
     return "".join(rng.choices(sorted(pool), k=rng.randint(2, 10)))
 
 
@@ -142,7 +148,7 @@ def _number(rng: Random) -> str:
 def _text(rng: Random) -> str:
     sort = rng.choices(
         ["caption", "value", "sentence", "number", "code", "key", "signs", "script", "source"],
-        [20, 9, 9, 15, 10, 6, 7, 14, 9],
+        [20, 8, 6, 12, 22, 9, 5, 11, 7],
     )[0]
     if sort == "script":
         scripts = ["ngerman", "french", "ukrainian", alphabet.GREEK, alphabet.ACCENTED + "aeinrstlokz" * 6 + "ı"]
@@ -160,10 +166,12 @@ def _text(rng: Random) -> str:
         path = f" {rng.choice('|/>-›')} ".join(words.caption(rng, 2) for _ in range(2))
         text = rng.choices([rng.choice(_source()), keys, path], [5, 1, 2])[0]
     elif sort == "key":
-        text = rng.choice([words.key(rng), rng.choice(string.printable[:62]), rng.choice(string.digits + "+-=/*×÷.,")])
+        text = rng.choice([words.key(rng), "".join(rng.choices("acemnoooorsuvwxz", k=rng.randint(2, 6))), rng.choice(string.printable[:62]), rng.choice(string.digits + "+-=/*×÷.,")])
     else:
         makers = {"caption": words.caption, "value": words.value, "number": _number, "code": _code}
         text = makers[sort](rng) if sort in makers else words.sentence(rng, 6)
+    if sort == "caption" and rng.random() < 0.2:  # words in which a capital could be a digit or an l
+        text = f"{rng.choice(_doubtful_words()).capitalize()} {_number(rng)}"
     if sort in ("caption", "script"):
         text += rng.choices(
             ["", ":", "...", "…", "?", f" {_number(rng)}", f" {_code(rng)}", f" ({words.word(rng)})"],

@@ -15,7 +15,8 @@ from deskhand.vision import maps
 
 RARITY = {
     "text": 0.2, "cell": 0.3, "icon": 0.6, "button": 0.6, "menuitem": 0.7, "field": 1.5, "list": 2, "spinbox": 3,
-    "switch": 6, "slider": 3, "radio": 1.5, "link": 2, "placeholder": 4, "title": 2, "area": 2,
+    "switch": 6, "slider": 3, "radio": 1.5, "link": 2, "placeholder": 4,
+    "title": 3, "area": 2, "hidden": 5, "window": 2, "popup": 2,
 }  # fmt: skip
 """How much more often than its share each sort of thing is trained on."""
 _LAYERS = ("panes", "controls", "texts")
@@ -68,6 +69,7 @@ class Stored:
         self._said = json.loads(labels.read_text())
         self.popup, self.scale = self._said["role"] == "popup", self._said["scale"]
         names = {each.get("kind") or each.get("role") for layer in _LAYERS for each in self._said[layer]}
+        names |= {"hidden" for each in self._said["controls"] if each.get("hidden")}
         self.interest = 1 + sum(RARITY.get(name, 0) > 1 and RARITY[name] / 4 for name in names)
         """How often it is drawn, against a sheet with only common things on it."""
         with Image.open(self._path) as image:

@@ -16,7 +16,7 @@ _ALPHABETS = ["абвгдежзиклмнопрстуфхцчшыьэюя", "α�
 
 
 @cache
-def _dictionary() -> list[str]:
+def dictionary() -> list[str]:
     return [word for word in Path("/usr/share/dict/words").read_text().split() if word.isalpha() and len(word) < 11]
 
 
@@ -26,7 +26,7 @@ def word(rng: Random) -> str:
         return "".join(rng.choices(rng.choice(_ALPHABETS), k=rng.randint(3, 9)))
     if chance < 0.25:
         return rng.choice(["a", "of", "to", "in", "on", "the", "for", "and", "all", "by", "is", "as", "I"])
-    return rng.choice(_COMMON).lower() if chance < 0.4 else rng.choice(_dictionary()).lower()
+    return rng.choice(_COMMON).lower() if chance < 0.4 else rng.choice(dictionary()).lower()
 
 
 def caption(rng: Random, most: int = 3) -> str:

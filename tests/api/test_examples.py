@@ -24,7 +24,7 @@ def test_example(title, code, request, monkeypatch):
     with ChatServer(replies) as server:
         monkeypatch.setenv("DESKHAND_PROVIDER", "llamacpp")
         monkeypatch.setenv("DESKHAND_BASE_URL", server.url)
-        assert "assert" in code
+        assert "assert" in code or "expect(" in code
         exec(compile(code, title, "exec"), names := {"__name__": __name__})
     for test in (value for name, value in names.items() if name.startswith("test_")):
         test(request.getfixturevalue("deskhand_sandbox"), request.getfixturevalue("deskhand_desktop"))

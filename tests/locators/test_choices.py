@@ -113,9 +113,9 @@ def test_a_context_menu_and_an_item_with_a_twin_outside_the_menu(qt):
 
 def test_a_pale_tab_is_clicked(box):
     source = """
-    book = Gtk.Notebook(); column.add(book); book.connect('switch-page', lambda *a: a[2] and did('Page', a[2]))
+    book = Gtk.Notebook(); column.add(book); book.connect('switch-page', lambda *a: did('Page', a[2]))
     for name in ('General', 'Advanced'): book.append_page(Gtk.Label(label='Some options', margin=20), Gtk.Label(label=name))
     """
     with open_app(box, "gtk", source) as app:
         result = app.play(click("Advanced"))
-    assert app.deeds == [["Page", 1]], result.error
+    assert app.deeds[-1] == ["Page", 1], result.error

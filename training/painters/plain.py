@@ -50,6 +50,17 @@ class Page:
             x, y, self.rng.choice([words.value, words.caption, lambda rng: words.sentence(rng, 5)])(self.rng)
         )
 
+    def display(self, y: int) -> int:
+        """Write in large type, as a heading or a calculator does. Return the height."""
+        rng, small = self.rng, self.font
+        self.font = ImageFont.truetype(rng.choice(_FONTS), size := round(self.size * rng.uniform(1.4, 3.4)))
+        text, width = rng.choice([words.number, words.key, words.value])(rng), rng.randint(12, 24) * self.size
+        if rng.random() < 0.5 and self.width(text) < width - 20:
+            self.box("field", 8, y + size, width, round(size * rng.uniform(1.4, 1.9)), self.well, self.radius)
+        self.text(rng.choice([14, max(14, width - self.width(text))]), y + size, text)
+        self.font = small
+        return 2 * size
+
     def button(self, x: int, y: int) -> int:
         rng = self.rng
         text, enabled = rng.choice([words.caption(rng, 2), words.caption(rng, 1), words.key(rng)]), rng.random() > 0.1
@@ -84,7 +95,14 @@ class Page:
             rng.choice([self.well, self.face if kind == "list" else self.well]),
             self.radius,
         )
-        self.text(start + rng.randint(3, 9), y, value)
+        if kind == "field" and rng.random() < 0.2:
+            self.labels["controls"][-1]["hidden"] = True
+            marks = rng.choice("*•●") * rng.randint(2, width // self.size - 1)
+            self.pen.text(
+                (start + rng.randint(3, 9), y), marks, self.ink, ImageFont.truetype(_FONTS[0], self.size), "lm"
+            )
+        else:
+            self.text(start + rng.randint(3, 9), y, value)
         if kind == "list":
             tip, half = start + width - self.size * 2 // 3, self.size // 4
             self.pen.polygon(
@@ -115,7 +133,8 @@ class Page:
         makers = [self.label, self.button, self.field, self.toggle]
         weights, margin = rng.choice([[1, 0, 0, 0], [3, 2, 3, 2], [3, 2, 3, 2], [1, 3, 0, 0]]), rng.randint(6, 60)
         pitch = round(self.tall * rng.uniform(1.3, 2)) if any(weights[1:]) else round(self.size * rng.uniform(1.3, 4))
-        for y in range(rng.randint(self.tall // 2 + 2, 2 * self.tall), height - self.tall, pitch):
+        top = self.display(4) + 8 if rng.random() < 0.5 else 0
+        for y in range(top + rng.randint(self.tall // 2 + 2, 2 * self.tall), height - self.tall, pitch):
             x = margin
             while x < width - 14 * self.size and rng.random() < (0.8 if x == margin else 0.45):
                 x += rng.choices(makers, weights)[0](x, y) + rng.randint(self.size + 4, 5 * self.size)

@@ -36,7 +36,7 @@ def blocking(method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]) -> C
 
 def _locating(method: Callable[Concatenate[Any, P], AsyncLocator]) -> Callable[Concatenate[Blocking, P], "Locator"]:
     @functools.wraps(method, assigned=("__name__", "__doc__"))
-    def call(self: Blocking, /, *args: P.args, **kwargs: P.kwargs) -> Locator:
+    def call(self: Blocking, /, *args: P.args, **kwargs: P.kwargs) -> "Locator":
         return Locator(method(self._inner, *args, **kwargs), self._loop)
 
     return call

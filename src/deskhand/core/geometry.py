@@ -76,6 +76,10 @@ class Rect(NamedTuple):
     def holds(self, other: "Rect") -> bool:
         return self.intersect(other) == other
 
+    def is_about(self, other: "Rect", share: float = 0.4) -> bool:
+        """Return whether the two are one thing, outlined a little differently."""
+        return self.intersect(other).area > share * self.union(other).area
+
     def is_level_with(self, other: "Rect") -> bool:
         """Return whether the two are in one row, as words on a line are."""
         return abs(self.centre.y - other.centre.y) <= 0.6 * max(self.height, other.height)

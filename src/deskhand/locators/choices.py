@@ -13,7 +13,7 @@ from deskhand.locators.actor import Actor, Input, SetField
 from deskhand.locators.finding import MOST_SCROLLS, find
 from deskhand.locators.targets import Target
 from deskhand.screen import matching, queries, values
-from deskhand.screen.fields import field_at
+from deskhand.screen.parts import WORDED
 from deskhand.screen.queries import Found, Miss
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import match
@@ -56,7 +56,7 @@ async def select(actor: Actor, found: Found, before: Frame, option: str, patienc
         await _select_row(actor, place, option, patience)
         return
     snapshot = await controller.snapshot(before)
-    field, window = field_at(snapshot, place), snapshot.window_at(place.centre)
+    field, window = snapshot.field_at(place), snapshot.window_at(place.centre)
     record = SetField(field.name, window.title if window else "", place, option, option, focused=False)
     actor.before_fields, actor.last = actor.before_fields or before, None
     actor.fields = [each for each in actor.fields if not each.rect.contains(place.centre)]
@@ -76,7 +76,7 @@ async def select(actor: Actor, found: Found, before: Frame, option: str, patienc
         record.value = record.typed = chosen.text
 
     def shown(frame: Frame) -> None:
-        now = field_at(controller.screen.read(frame), place)
+        now = controller.screen.read(frame).field_at(place)
         record.reading = now.value if values.shows_part(now, record.value) else None
         if why := fields.complaint(record, now, frame):
             raise Miss(why.replace("field", "list"), places=[place])
@@ -113,9 +113,10 @@ def _opened(before: Snapshot, now: Snapshot, origin: Rect) -> Rect:
     return region
 
 
-def _offered(snapshot: Snapshot, region: Rect, avoid: Rect | None) -> list[Text]:
-    inside = [text for text in snapshot.texts if region.grow(1).contains(text.rect.centre)]
-    return [text for text in inside if not (avoid and avoid.contains(text.rect.centre))]
+def _offered(snapshot: Snapshot, region: Rect, avoid: Rect | None, kind: str = "list") -> list[Text]:
+    """Return each line in an open list or menu, whatever the detector has taken it for."""
+    lines = [line for line in snapshot.lines if region.grow(1).contains(line.rect.centre)]
+    return [text for line in lines if not (avoid and avoid.contains(line.rect.centre)) and (text := line.text_on(kind))]
 
 
 def _pick(offered: Sequence[Text], wanted: str) -> Text | None:
@@ -216,12 +217,12 @@ async def choose(actor: Actor, path: Sequence[str], owner: Found | None, patienc
 def _item_finder(actor: Actor, before: Snapshot, origin: Rect, name: str) -> Callable[[Frame], Found]:
     def look(frame: Frame) -> Found:
         now = actor.controller.screen.read(frame)
-        old = {(text.text, text.rect) for text in before.texts}
-        fresh = _offered(now, _opened(before, now, origin), origin)
+        old = {(line.text.text, line.text.rect) for line in before.lines if line.text}
+        fresh = _offered(now, _opened(before, now, origin), origin, "menuitem")
         offered = [text for text in fresh if (text.text, text.rect) not in old] or fresh
         if not (item := _pick(offered, name)):
             raise Miss(f'found no item "{name}" in the menu, which has {_listed([text.text for text in offered][:30])}')
-        if (control := now.owner(item)) and control.greyed > queries.SURELY_GREYED:
+        if (control := now.control_at(item.rect.centre, WORDED)) and control.greyed > queries.SURELY_GREYED:
             raise Miss(f'found the item "{name}", but greyed out', places=[item.rect])
         return Found(item.rect.centre, item.rect, "menuitem", control=control)
 

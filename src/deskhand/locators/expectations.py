@@ -8,7 +8,6 @@ from deskhand.locators.actor import Input
 from deskhand.locators.targets import Expect
 from deskhand.locators.trouble import is_acknowledgement
 from deskhand.screen import matching, queries, values
-from deskhand.screen.fields import field_at
 from deskhand.screen.parts import INPUTS, TOGGLES, Control, in_reading_order
 from deskhand.screen.queries import Found, Miss
 from deskhand.screen.reader import ScreenReader
@@ -36,7 +35,7 @@ def judge(expect: Expect, frame: Frame, screen: ScreenReader, sent: Input | None
         if expect.checked is not None and sent.found:
             require_tick(expect.checked, screen.read(frame), sent.found)
         if expect.value is not None and sent.found:
-            field = field_at(screen.read(frame), sent.found.rect)
+            field = screen.read(frame).field_at(sent.found.rect)
             if not values.shows_exactly(field, expect.value):
                 raise Miss(f'expected "{expect.value}" there, and sees "{field.value}"')
         if expect.typed:
@@ -97,7 +96,7 @@ def require_tick(wanted: bool, snapshot: Snapshot, found: Found) -> None:
 
 
 def _require_echo(sent: Input, snapshot: Snapshot, changed: Sequence[Rect]) -> None:
-    box = field_at(snapshot, sent.found.rect) if sent.found and sent.found.kind in INPUTS[:-1] else None
+    box = snapshot.field_at(sent.found.rect) if sent.found and sent.found.kind in INPUTS[:-1] else None
     typed = sent.typed.strip().rpartition("\n")[2] if sent.typed and set(sent.typed.strip()) <= READABLE else None
     if sent.typed is not None and not sent.typed.strip():
         return

@@ -7,18 +7,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from time import monotonic
 
-from deskhand.control.freshness import is_dialog_sized
 from deskhand.core.actions import Click, Press, Type
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
 from deskhand.locators import focus, waiting
 from deskhand.locators.actor import Actor, Role, SetField
 from deskhand.screen import dialogs, matching, values
-from deskhand.screen.fields import count_marks, field_at
+from deskhand.screen.fields import count_marks, has_selection
 from deskhand.screen.parts import INPUTS, Control
 from deskhand.screen.queries import Found, Miss, Trouble
 from deskhand.screen.snapshot import Snapshot
-from deskhand.vision.changes import clear_changes
 
 _MASK = re.compile(r"[\W_0mdyhjta]*", re.IGNORECASE)
 """What an emptied field may still show: "0.00", "__/__", "mm/dd/yyyy"."""
@@ -50,9 +48,11 @@ async def fill(actor: Actor, found: Found, before: Frame, entry: Entry, patience
 class _Filling:
     def __init__(self, actor: Actor, found: Found, before: Snapshot, entry: Entry, patience: float) -> None:
         self._actor, self._before, self._entry, self._patience = actor, before, entry, patience
-        self._controller, self._field = actor.controller, field_at(before, found.rect)
+        self._controller, self._field = actor.controller, before.field_at(found.rect)
         self._point, self._place = found.point if found.by == "offset" else self._field.point, self._field.rect
         self._role: Role = "in part" if entry.more else ""
+        self._safe, self._picks = before.frame, False
+        """The last screen on which the field had the focus, and whether it is a list that cannot be edited."""
         self._in_place = found.by == "offset"
         text = "".join(map(self._controller.secrets.fill, entry.pieces))
         window = before.window_at(self._place.centre)
@@ -65,12 +65,13 @@ class _Filling:
         actor.before_fields = actor.before_fields or self._before.frame
         actor.fields = [replace(each, focused=False) for each in actor.fields if not each.rect.contains(self._point)]
         await actor.send(Click(x=self._point.x, y=self._point.y), "to prepare", settle=False)
-        await focus.require_taken(actor, self._before.frame, self._field, self._patience)
-        picks = self._field.kind == "list" and not await focus.shows_caret(actor, self._place) and await self._list()
+        self._picks = picks = self._field.kind == "list" and await self._opens_list()
         if not picks:  # a list that cannot be edited takes the keys as a search
+            if not self._in_place or record.secret:
+                await focus.require_taken(
+                    actor, self._before.frame, self._field, self._patience, strictly=record.secret
+                )
             await self._empty()
-        if record.secret:
-            await focus.require_caret(actor, self._place)
         await self._type()
         if picks:
             record.focused = False
@@ -94,12 +95,14 @@ class _Filling:
             return
         await self._require_front()
         await self._press(*self._select_all)
-        if self._field.is_empty:  # any blanks in it are now selected, and the first key replaces them
+        if (
+            self._field.is_empty and not self._field.lines
+        ):  # any blanks in it are now selected, and the first key replaces them
             return
         old = self._field.value
 
         def emptied(frame: Frame) -> None:
-            now = field_at(self._controller.screen.read(frame), self._place)
+            now = self._controller.screen.read(frame).field_at(self._place)
             if not now.is_empty and (now.hidden or (now.value == old and not _MASK.fullmatch(old or ""))):
                 raise Miss("could not empty the field" + ("" if now.hidden else f', which still holds "{old}"'))
 
@@ -111,7 +114,7 @@ class _Filling:
             await self._actor.send(Click(x=self._point.x, y=self._point.y, clicks=3), "to prepare", settle=False)
             await self._press("backspace")
             await waiting.until(self._controller, emptied, self._patience)
-        if self._field.kind == "spinbox" or not field_at(await self._controller.snapshot(), self._place).is_empty:
+        if self._field.kind == "spinbox" or not (await self._controller.snapshot()).field_at(self._place).is_empty:
             await self._press("home", "shift+end")  # a mask or a default has stayed, and is typed over from its start
 
     async def _type(self) -> None:
@@ -122,19 +125,53 @@ class _Filling:
             await self._actor.send(
                 Type(text=word, interval=self._entry.interval), "in part" if left > 1 else self._role
             )
-            if left > 1 and not self._field.hidden:
-                await waiting.changes_within(self._controller, before, self._place, self._patience)
+            watched = left > 1 and not self._field.hidden
+            if watched and not await waiting.changes_within(
+                self._controller, before, self._place.grow(-3), self._patience
+            ):
+                break  # reading it back says what it holds
         await self._require_front()
 
+    async def _opens_list(self) -> bool:
+        if await focus.with_caret(self._actor, [self._field], self._before.frame, _CLEAR_SECONDS / 2):
+            return False
+        return await asyncio.to_thread(
+            focus.upheaval, self._before.frame, await self._controller.observe(), self._place
+        )
+
     async def _require_front(self) -> Frame:
-        """Raise `Trouble` if another window has come up since the field was found. Return the screen."""
+        """Return the screen. Raise `Trouble` if much has changed, and the field no longer shows the focus."""
         frame = await self._controller.frame()
-        changed = await asyncio.to_thread(clear_changes, self._before.frame, frame)
-        if any(is_dialog_sized(rect) and not self._place.grow(8).holds(rect) for rect in changed):
-            snapshot = await self._controller.snapshot(frame)
-            if window := await asyncio.to_thread(focus.intruder, self._before, snapshot, self._place):
-                raise Trouble(f"stopped typing: {dialogs.quote(snapshot, window)}", places=[window.rect])
-        return frame
+        if self._picks or not await asyncio.to_thread(focus.upheaval, self._safe, frame, self._place):
+            return frame
+        snapshot = await self._controller.snapshot(await self._controller.observe())
+        field, front = snapshot.field_at(self._place), dialogs.front(snapshot)
+        # The side of a dialog that lies over the field could pass for a caret that stands still.
+        titles = {line.rect.y for line in snapshot.lines if line.role == "title"} - {
+            line.rect.y for line in self._before.lines
+        }
+        came = bool(titles or (snapshot.dimmed_texts and not self._before.dimmed_texts)) or not field.rect.is_about(
+            self._place, 0.8
+        )
+        if not (await self._list() and not titles) and not await focus.with_caret(self._actor, [field], still=not came):
+            said = " ".join(
+                text.text
+                for text in snapshot.texts
+                if text.text not in {each.text for each in self._before.texts} and not self._place.holds(text.rect)
+            )
+            own = (
+                front
+                and snapshot.window_at(self._place.centre) is front
+                and not dialogs.is_message_box(snapshot, front)
+            )
+            why = (
+                dialogs.quote(snapshot, front)
+                if front and not own
+                else f'the field has lost the focus, and the screen says "{said[:200]}"'
+            )
+            raise Trouble(f"stopped typing: {why}", places=[self._place])
+        self._safe = snapshot.frame
+        return snapshot.frame
 
     async def _list(self) -> Rect | None:
         """Return the place of the list that has dropped from the field."""
@@ -152,7 +189,7 @@ class _Filling:
         record = self._record
 
         def arrived(frame: Frame) -> Control:
-            now = field_at(self._controller.screen.read(frame), self._place)
+            now = self._controller.screen.read(frame).field_at(self._place)
             shown = now.value
             if (
                 shown is not None
@@ -165,23 +202,24 @@ class _Filling:
 
         with contextlib.suppress(Miss):
             await waiting.until(self._controller, arrived, self._patience)
-        if await self._complaint() and not self._field.hidden:
+        completed = has_selection(await self._controller.frame(), self._place)
+        if (completed or await self._complaint()) and not self._in_place:
             await self._require_front()
             await self._press("delete", role=self._role, settle=True)  # the selected rest of an inline completion
         await self._close_list()
         if not self._entry.checked or not (complaint := await self._complaint()):
             return
-        now = field_at(await self._controller.snapshot(), self._place)
+        now = (await self._controller.snapshot()).field_at(self._place)
         if not record.secret and not now.hidden and (copied := await self._copy()) is not None:
             if copied.replace("\r\n", "\n") in (record.typed, record.value):
-                record.reading = field_at(await self._controller.snapshot(), self._place).value
+                record.reading = (await self._controller.snapshot()).field_at(self._place).value
                 return
             complaint = f'sees the field hold "{copied[:200]}", where it should hold "{record.value[:200]}"'
         raise Miss(complaint, "" if record.secret else _REFORMATS, places=[self._place])
 
     async def _complaint(self) -> str | None:
         snapshot = await self._controller.snapshot()
-        return await asyncio.to_thread(lambda: complaint(self._record, field_at(snapshot, self._place), snapshot.frame))
+        return await asyncio.to_thread(lambda: complaint(self._record, snapshot.field_at(self._place), snapshot.frame))
 
     async def _copy(self) -> str | None:
         """Return the field's text by way of the clipboard, which is then put back. None where that does not work."""
@@ -200,10 +238,10 @@ class _Filling:
 def complaint(record: SetField, field: Control, frame: Frame) -> str | None:
     """Return why a field is not seen to hold what it was set to, or None if it is."""
     if field.hidden:
-        marks = count_marks(frame, field)
-        if record.typed and marks in (None, len(record.typed)):
+        marks, all_of_them = count_marks(frame, field.rect)
+        if record.typed and (marks == len(record.typed) or (not all_of_them and marks < len(record.typed))):
             return None
-        return f"sees {'more' if (marks or 1) > len(record.typed) else 'fewer'} marks in the field than keys were typed"
+        return f"sees {'more' if marks > len(record.typed) else 'fewer'} marks in the field than keys were typed"
     allowed = [record.value, *[record.typed] * record.focused]
     if any(values.shows_exactly(field, each) for each in allowed):
         return None
@@ -230,7 +268,7 @@ def require_held(actor: Actor, snapshot: Snapshot) -> None:
 def _in_view(record: SetField, snapshot: Snapshot) -> Control | None:
     """Return the field by its name, since its window may have moved, or else by its place."""
     inputs = [each for each in snapshot.controls if each.kind in INPUTS and not each.dimmed]
-    here = [each for each in inputs if each.rect.intersect(record.rect).area > 0.4 * each.rect.union(record.rect).area]
+    here = [each for each in inputs if each.rect.is_about(record.rect)]
     named = [each for each in inputs if record.name and matching.skeleton(each.name) == matching.skeleton(record.name)]
     moved = [each for each in named if abs(each.rect.width - record.rect.width) < 8 and len(named) == 1]
     # A placeholder that named the field has given way to its text.

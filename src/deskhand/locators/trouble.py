@@ -72,9 +72,7 @@ def find_trouble(
         if not word or text.kind != "text" or word[0].lower() in foreseen or matching.skeleton(text.text) in standing:
             continue
         window = now.window_at(text.rect.centre)
-        opened = window and not any(
-            each.rect.intersect(window.rect).area > 0.8 * each.rect.union(window.rect).area for each in before.windows
-        )
+        opened = window and not any(each.rect.is_about(window.rect, 0.8) for each in before.windows)
         if window and opened and len(dialogs.controls_in(now, window, *INPUTS)) > 1:
             continue
         if word["failure"] and (short or not proved):

@@ -1,6 +1,7 @@
-"""What the inside of a field shows besides its text: a caret, and the marks of a password."""
+"""What the pixels inside a field show: its ink, a caret, and the marks of a password.
 
-from dataclasses import replace
+Whether a field is empty, and where its text ends, decide what is saved. So these are not left to the detector alone.
+"""
 
 import cv2
 import numpy as np
@@ -8,67 +9,105 @@ from numpy.typing import NDArray
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect, bounds
-from deskhand.screen.parts import INPUTS, Control
-from deskhand.screen.snapshot import Snapshot
-from deskhand.vision.detector import Box
 
 _INK = 50
 _BORDER = 3
 """How far inside the detector's box a field's own outline may lie."""
 
 
-def field_at(snapshot: Snapshot, place: Rect) -> Control:
-    """Return the input that is known to be at this place, also on a frame where the detector does not make it out."""
-    inputs = [each for each in snapshot.controls if each.kind in INPUTS]
-    same = (each for each in inputs if each.rect.intersect(place).area > 0.4 * each.rect.union(place).area)
-    lines = tuple(line for line in snapshot.lines if place.contains(line.rect.centre))
-    if found := next(same, None):
-        return found if found.kind == "area" else replace(found, lines=tuple(dict.fromkeys([*found.lines, *lines])))
-    return Control("field", Box(place, "field"), lines)
+def glyphs(frame: Frame, field: Rect) -> list[Rect]:
+    """Return the marks in a field from left to right, without its outline or its caret."""
+    return [each for each in _blobs(frame, field) if not _is_bar(each, field)]
 
 
-def has_caret(frame: Frame, field: Control) -> bool:
-    """Return whether a bar that is taller than the field's text stands in it: a caret, or a selection."""
-    box = field.rect.intersect(frame.size.rect)
-    if field.kind == "area" or min(box.width, box.height) <= 2 * _BORDER:
-        return False
-    text = bounds([line.rect for line in field.held]) if field.held else None
-    solid = cv2.morphologyEx(
-        _marks(frame, box),
-        cv2.MORPH_OPEN,
-        np.ones((max(box.height * 2 // 5, text.height + 2 if text else 0), 1), np.uint8),
-        borderValue=0,
-    )
-    columns = solid[box.height // 2]
-    # The arrows of a spin box or a list stand behind a line of their own.
-    end = (
-        box.width - _BORDER if field.kind == "field" else min(box.width // 2, box.height) + (text.width if text else 0)
-    )
-    edges = np.flatnonzero(np.diff(columns, prepend=0, append=0)).reshape(-1, 2).tolist()
-    return any(left >= _BORDER - 1 and right <= end and (right - left <= 3 or text) for left, right in edges)
-
-
-def count_marks(frame: Frame, field: Control) -> int | None:
-    """Return how many dots or stars a password field shows, or None if they run together or fill it."""
-    inside = field.rect.grow(-2).intersect(frame.size.rect)
-    blobs = sorted(Rect(*each) for each in cv2.connectedComponentsWithStats(_marks(frame, inside))[2][1:, :4].tolist())
-    marks = [each for each in blobs if 0.6 <= each.width / each.height <= 1.7 and 2 < each.height < 0.7 * inside.height]
-    if len(marks) < 2:
+def text_extent(frame: Frame, field: Rect, line: Rect | None) -> Rect | None:
+    """Return a line with the ink that carries it on, such as a sign or a selected ending. With none, the first ink."""
+    marks = glyphs(frame, field)
+    if not line:
+        line = next((each for each in marks if each.x < field.x + field.height), None)
+    if not line:
         return None
-    row, pitch = marks[:1], marks[1].x - marks[0].x
+    reach = max(line.height, field.height // 2)
+    for mark in marks:
+        if line.x < mark.right and mark.x - line.right < 0.6 * reach and mark.right > line.right + 2:
+            line = line.union(mark)
+    signs = [each for each in marks if 0 <= line.x - each.right < reach / 2 and each.height < 0.4 * line.height]
+    return bounds([line, *signs[-1:]])
+
+
+def has_caret(frame: Frame, field: Rect, text: Rect | None) -> bool:
+    """Return whether a bar that is taller than the field's text stands in it: a caret, or a selection."""
+    return any(text or width <= 3 for width in _bars(frame, field, text))
+
+
+def has_selection(frame: Frame, field: Rect) -> bool:
+    """Return whether a block stands in it, with letters cut out of it or not."""
+    return any(
+        each.width > 3 and each.height > 0.5 * field.height and _is_filled(frame, field, each)
+        for each in _blobs(frame, field)
+    )
+
+
+def count_marks(frame: Frame, field: Rect) -> tuple[int, bool]:
+    """Return how many like dots or stars a field begins with, and whether those are surely all that it holds."""
+    marks = glyphs(frame, field)
+    if not marks or not 0.7 <= marks[0].width / marks[0].height <= 1.5 or marks[0].height > 0.5 * field.height:
+        return 0, False
+    row, first, ink = marks[:1], marks[0], _marks(frame, field)
     for mark in marks[1:]:
-        if abs(mark.x - row[-1].x - pitch) > 2 or abs(mark.height - row[0].height) > 1:
+        pitch = mark.x - row[-1].x
+        even = abs(pitch - (row[1].x - first.x)) <= 2 if len(row) > 1 else pitch < 3 * first.width
+        if not even or max(abs(mark.y - first.y), abs(mark.width - first.width), abs(mark.height - first.height)) > 1:
             break
         row.append(mark)
-    # A mark that touches the caret is not among them, and neither are those that have scrolled away.
-    crowded = any(
-        row[0].x - pitch < each.right <= row[0].x or (0 <= each.x - row[-1].right < pitch and each.width > 3)
-        for each in blobs
+    if not all(ink[each.centre.y - field.y, each.centre.x - field.x] for each in row):  # "noon" is hollow
+        return 0, False
+    # One that touches the caret is not among them, and neither are those that have scrolled away.
+    crowded = len(marks) > len(row) and marks[len(row)].x - row[-1].right < 2 * first.width
+    return len(row), not crowded and row[-1].right < field.right - 2.5 * field.height
+
+
+def _is_bar(blob: Rect, field: Rect) -> bool:
+    return blob.width <= 2 + field.height // 30 and blob.height > max(12, 0.42 * field.height)
+
+
+def _is_filled(frame: Frame, field: Rect, blob: Rect) -> bool:
+    part = _marks(frame, field)[blob._replace(x=blob.x - field.x, y=blob.y - field.y).slices]
+    return bool(min(part[0].mean(), part[-1].mean()) > 0.7 and part.mean() > 0.6)
+
+
+def _blobs(frame: Frame, field: Rect) -> list[Rect]:
+    marks = _marks(frame, field)
+    if min(marks.shape) <= 2 * _BORDER:
+        return []
+    # Letters may touch the outline, so its straight stretches are rubbed out first.
+    marks[marks.mean(axis=1) > 0.9] = 0
+    rim = np.ones(marks.shape[1], bool)
+    rim[_BORDER + 1 : -_BORDER - 1] = False
+    marks[:, rim & (marks.mean(axis=0) > 0.6)] = 0
+    inner = field.grow(-_BORDER)
+    blobs = (
+        Rect(x + field.x, y + field.y, w, h)
+        for x, y, w, h, _ in cv2.connectedComponentsWithStats(marks)[2][1:].tolist()
     )
-    full = row[-1].right + pitch > inside.width - 2.5 * inside.height
-    return None if crowded or full or row[0].x > 2 * inside.height else len(row)
+    return sorted(
+        each for each in blobs if inner.contains(each.centre) and each.area > 1 and each.height < field.height - 2
+    )
+
+
+def _bars(frame: Frame, field: Rect, text: Rect | None) -> list[int]:
+    """Return the width of each stretch of columns that is solid for more than the text's height."""
+    marks = _marks(frame, field)
+    if min(marks.shape) <= 2 * _BORDER:
+        return []
+    tall = np.ones((max(field.height * 2 // 5, text.height + 2 if text else 0) | 1, 1), np.uint8)
+    columns = cv2.morphologyEx(marks, cv2.MORPH_OPEN, tall, borderValue=0)[len(marks) // 2].astype(int)
+    edges = np.flatnonzero(np.diff(columns, prepend=0, append=0)).reshape(-1, 2).tolist()
+    return [right - left for left, right in edges if left >= _BORDER and right <= field.width - _BORDER]
 
 
 def _marks(frame: Frame, rect: Rect) -> NDArray[np.uint8]:
-    grey = cv2.cvtColor(frame.pixels[rect.slices], cv2.COLOR_RGB2GRAY).astype(np.int16)
-    return (np.abs(grey - np.median(grey)) > _INK).astype(np.uint8)
+    if not (patch := frame.pixels[rect.slices]).size:
+        return np.zeros((1, 1), np.uint8)
+    grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY).astype(np.int16)
+    return (np.abs(grey - np.median(grey[::2, ::2])) > _INK).astype(np.uint8)

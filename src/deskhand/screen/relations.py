@@ -10,7 +10,8 @@ from itertools import pairwise
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
-from deskhand.screen.parts import TOGGLES, WORDED, in_rows
+from deskhand.screen import fields
+from deskhand.screen.parts import INPUTS, TOGGLES, WORDED, in_rows
 from deskhand.vision.detector import Box, Detections
 from deskhand.vision.ink import between_rules
 
@@ -22,7 +23,37 @@ def reconciled(found: Detections, frame: Frame) -> Detections:
     controls = _by_company(controls)
     texts = _joined([part for text in found.texts for part in _parted(text, controls)], controls)
     texts = [replace(text, rect=rect) for text in texts for rect in between_rules(frame.pixels, text.rect)]
-    return replace(found, texts=texts, controls=[box for box in controls if box.called or _fits(box, texts)])
+    controls = [box if box.called else _by_its_text(box, texts) for box in controls if box.called or _fits(box, texts)]
+    for number, box in enumerate(controls):
+        if box.name in INPUTS:
+            controls[number], texts = with_its_ink(box, texts, frame)
+    return replace(found, texts=texts, controls=controls)
+
+
+def with_its_ink(field: Box, texts: Sequence[Box], frame: Frame) -> tuple[Box, list[Box]]:
+    """Return an input and all the lines, with those in it stopped at its outline and taken to the end of its ink."""
+    own, outside, inside = field.rect, [], []
+    for text in texts:
+        rect = text.rect
+        if not 0 <= rect.centre.y - own.y < own.height or rect.right <= own.x - 1 or rect.x >= own.right:
+            outside.append(text)
+            continue
+        if own.x - rect.x > rect.height / 2:  # its caption
+            outside.append(replace(text, rect=rect._replace(width=own.x - 1 - rect.x)))
+        if (part := rect.intersect(Rect(own.x + 2, own.y, own.width - 4, own.height))).width > 2:
+            inside.append(replace(text, rect=part))
+    if field.name != "field" and inside:  # its arrows are ink too
+        return field, outside + inside
+    marks, _ = fields.count_marks(frame, own) if field.name == "field" else (0, False)
+    if marks > (2 if inside else 1) or field.chance("hidden") > 0.5:
+        return replace(field, chances={**field.chances, "hidden": 1}), outside + [
+            t for t in inside if t.rect.bottom < own.centre.y
+        ]
+    last = max(inside, key=lambda text: (text.rect.y > own.centre.y - 4, -text.rect.x), default=None)
+    if extent := fields.text_extent(frame, own, last.rect if last else None):
+        inside = [text for text in inside if not extent.contains(text.rect.centre)]
+        inside.append(replace(last, rect=extent) if last else Box(extent, "text"))
+    return replace(field, chances={**field.chances, "hidden": 0}) if inside else field, outside + inside
 
 
 def _has_its_shape(box: Box) -> bool:
@@ -37,12 +68,26 @@ def _fits(box: Box, texts: Sequence[Box]) -> bool:
         for text in texts
         if abs(text.rect.centre.y - own.centre.y) < own.height / 2 and text.rect.intersect(own).area
     ]
-    if any(
+    if box.name not in INPUTS and any(
         rect.width - rect.intersect(own).width > 2 * rect.height and rect.intersect(own).width > rect.height
         for rect in on_it
     ):
         return False  # a few words out of a sentence
+    if box.name == "menuitem" and own.height > 3.5 * max((rect.height for rect in on_it), default=own.height):
+        return False
     return bool(on_it) or box.name not in (*WORDED, "icon") or own.width < 3 * own.height
+
+
+def _by_its_text(box: Box, texts: Sequence[Box]) -> Box:
+    """Settle a doubt between a button and a field: a button's words are in its middle, and a field's at its start."""
+    if box.name not in ("button", "field") or min(box.chance("button"), box.chance("field")) < 0.02:
+        return box
+    if len(on_it := [text.rect for text in texts if box.rect.contains(text.rect.centre)]) != 1:
+        return box
+    before, after = on_it[0].x - box.rect.x, box.rect.right - on_it[0].right
+    if abs(before - after) <= 4 and box.rect.width < 6 * box.rect.height:
+        return replace(box, name="button")
+    return replace(box, name="field") if before < box.rect.height / 2 < box.rect.height < after - before else box
 
 
 def _by_company(controls: Sequence[Box]) -> list[Box]:
@@ -50,7 +95,7 @@ def _by_company(controls: Sequence[Box]) -> list[Box]:
     worded = [box for box in controls if box.name in _IN_COMPANY and not box.called]
     runs: list[list[Box]] = []
     for row in in_rows(worded):
-        for before, box in pairwise([None, *row]):
+        for before, box in zip([None, *row], row, strict=False):
             alike = before and abs(before.rect.height - box.rect.height) < box.rect.height / 4
             if not (before and alike and box.rect.x - before.rect.right < box.rect.height / 4):
                 runs.append([])

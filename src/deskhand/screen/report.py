@@ -48,7 +48,7 @@ def as_json(snapshot: Snapshot, *, targets: bool = True) -> Json:
 def remaining(snapshot: Snapshot) -> list[Text]:
     """Return the text that is no control's name or value, no table's cell and no window's title."""
     used = [each.caption.rect for each in snapshot.controls if each.caption]
-    used += [line.rect for table in snapshot.tables for line in table.lines]
+    used += [line.rect for table in snapshot.tables for line in (*table.head, *table.lines)]
     used += [window.heading.rect for window in snapshot.windows if window.heading]
     return [t for t in snapshot.texts if t.kind == "text" and not any(rect.contains(t.rect.centre) for rect in used)]
 

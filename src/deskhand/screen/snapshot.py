@@ -6,7 +6,7 @@ from functools import cached_property
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
-from deskhand.screen import windows
+from deskhand.screen import relations, windows
 from deskhand.screen.captions import captioned
 from deskhand.screen.parts import (
     INPUTS,
@@ -63,11 +63,8 @@ class Snapshot:
         found: list[Table] = []
         for window in dict.fromkeys(line.window for line in self.lines):
             frames = [rect for rect in self._panes("table") if windows.window_of(rect, self._outlines) == window]
-            headings = [each for each in self._bare if each.kind == "heading" and each.window == window]
-            held = [line for each in self._bare if each.kind in (*INPUTS, "link") for line in each.lines]
-            found += find_tables(
-                frames, headings, [line for line in dict.fromkeys(self._loose + held) if line.window == window]
-            )
+            controls = [each for each in self._bare if each.window == window]
+            found += find_tables(frames, controls, [line for line in self.lines if line.window == window])
         return in_reading_order(found)
 
     @cached_property
@@ -103,6 +100,17 @@ class Snapshot:
 
     def control_at(self, point: Point, kinds: Sequence[str] = ()) -> Control | None:
         return smallest_at([each for each in self.controls if not kinds or each.kind in kinds], point, margin=2)
+
+    def field_at(self, place: Rect) -> Control:
+        """Return the input that is known to be at this place, even if the detector does not make it out now."""
+        if found := next((each for each in self.controls if each.kind in INPUTS and each.rect.is_about(place)), None):
+            return found
+        box, texts = relations.with_its_ink(Box(place, "field"), self.found.texts, self.frame)
+        return Control(
+            "field",
+            box,
+            tuple(Line(each, self.read) for each in in_reading_order(texts) if place.contains(each.rect.centre)),
+        )
 
     def window_at(self, point: Point) -> Window | None:
         return next((window for window in self.windows if window.rect.contains(point)), None)

@@ -17,7 +17,7 @@ def outlines(found: Detections, screen: Rect) -> list[Pane]:
 
     One that fills the screen may show nothing of itself but its title.
     """
-    panes = []
+    panes: list[Pane] = []
     for pane in (each for each in found.panes if each.kind in WINDOWS):
         own = [
             box for box in found.controls if pane.rect.contains(box.rect.centre) and window_of(box.rect, panes) is None

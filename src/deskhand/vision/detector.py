@@ -1,6 +1,6 @@
 """Find the lines of text, the controls, the windows and the panes on a frame, with our own trained network.
 
-What each looks like is the network's knowledge (docs/detector.md). This file only turns its maps into boxes.
+What each looks like is the network's knowledge (docs/networks.md). This file only turns its maps into boxes.
 """
 
 from collections.abc import Iterator, Mapping
@@ -19,7 +19,9 @@ from deskhand.vision.panes import Pane, find_panes
 
 WEIGHTS = Path(__file__).with_name("detector.onnx")
 
-_IN_CORE, _PEAK = 0.35, 0.68
+_IN_CORE = 0.35
+_PEAK = {maps.TEXTS: 0.45, maps.CONTROLS: 0.65}
+"""How sure the surest cell of a core must be. A line that turns out to have no letters costs nothing."""
 _END = 30
 """Pixels."""
 _MOST_PIXELS = 3_000_000
@@ -153,7 +155,7 @@ def _boxes(output: NDArray[np.float16], layer: maps.Layer, screen: Rect) -> list
             dict(zip(names, chances[n], strict=True)),
         )
         for n in np.argsort(-np.bincount(owners, core, count - 1), kind="stable")
-        if peaks[n] >= _PEAK
+        if peaks[n] >= _PEAK[layer]
     ]
     return _without_doubles([box for box in boxes if box.rect.area])
 

@@ -51,6 +51,7 @@ def lift(pixels: Pixels, line: Rect) -> Ink | None:
     if (strongest := int(contrast[own.slices].max())) < 12:
         return None
     count, labels, blobs, _ = cv2.connectedComponentsWithStats((contrast > 0.3 * strongest).astype(np.uint8))
+    labels = np.asarray(labels, np.intp)
     # What runs out of the surroundings and lies mostly outside the box is a border, an icon or another line.
     foreign = np.zeros(count, bool)
     foreign[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = True
@@ -70,7 +71,7 @@ def lift(pixels: Pixels, line: Rect) -> Ink | None:
 
 
 def between_rules(pixels: Pixels, line: Rect) -> list[Rect]:
-    """Return a line cut where a rule runs through it: a spreadsheet's grid, or the edge of a window that lies over it."""
+    """Return a line cut where a rule runs through it: a spreadsheet's grid, or the edge of a window over it."""
     reach = line.height // 2 + 4
     patch = pixels[max(0, line.y - reach) : line.bottom + reach, line.x : line.right, 1]
     cuts = [0]

@@ -26,6 +26,7 @@ _LIKELY = 0.6
 _MOST_KNOWN = 2000
 _STRETCHES = (0.88, 1.14)
 _LOOK_ALIKES = str.maketrans("0oI1|", "OOlll")
+_AMBIGUOUS, _WARINESS = "0OoIl1|", 15
 _MARKS = str.maketrans("–—‘’“”", "--''\"\"")
 
 Spelling = Sequence[Character]
@@ -102,10 +103,12 @@ def _moved(text: Text, to: Rect) -> Text:
 @lru_cache(maxsize=1024)  # a line that has only moved, or that stands twice, is not read again
 def _read(second: Paddle, data: bytes, height: int) -> Text | None:
     shades = np.frombuffer(data, np.uint8).reshape(height, -1)
-    best: Spelling = spell(shades)
+    best: Spelling = _wary_of_codes(spell(shades))
     rivals, unsure = list[Spelling](), False
     if best and not _is_sure(best):
-        best, rivals, unsure = _weigh([best, *(spell(shades, each) for each in _STRETCHES)], second.spell(shades))
+        best, rivals, unsure = _weigh(
+            [best, *(_wary_of_codes(spell(shades, each)) for each in _STRETCHES)], second.spell(shades)
+        )
     if not (words := list(_words(best, shades))):
         return None
     if unsure:  # the doubt is in the words that some reading lacks, or else in the weakest
@@ -138,7 +141,7 @@ def _weigh(ours: list[Spelling], theirs: Spelling) -> tuple[Spelling, list[Spell
         best = theirs
     agreeing = [each for each in ours if key(each) == key(best)]
     open_to_theirs = bool(backed) and all(
-        letter.confidence >= _SURE or letter.text not in "0OoIl1|" or _in_a_word(best, n)
+        letter.confidence >= _SURE or letter.text not in _AMBIGUOUS or _in_a_word(best, n)
         for n, letter in enumerate(best)
     )
     firm = len(agreeing) == len(ours) and fmean(map(_weakest, ours)) >= _SURE
@@ -151,9 +154,25 @@ def _weigh(ours: list[Spelling], theirs: Spelling) -> tuple[Spelling, list[Spell
 
 
 def _in_a_word(spelling: Spelling, index: int) -> bool:
-    """Return whether a letter is followed by two small ones, so that the word tells what its shape cannot."""
-    near = "".join(letter.text for letter in spelling[max(0, index - 2) : index + 3])
-    return sum(map(str.islower, near)) >= 2 and not any(map(str.isdigit, near))
+    """Return whether a letter is as a word would have it, which tells what its shape cannot: "Ian", "tall"."""
+    text = f" {''.join(letter.text for letter in spelling)}  "
+    before, letter, after = text[index], text[index + 1], text[index + 2 : index + 4]
+    if letter.islower():
+        return before.islower() or (letter != "l" and after.islower()) or (before.isalpha() and after[0].islower())
+    return letter.isupper() and not before.isalnum() and after[0].islower()
+
+
+def _wary_of_codes(spelling: Spelling) -> Spelling:
+    """Return it with more doubt about the look-alikes in a word of mixed letters and digits, where nothing else tells."""
+    wary: list[Character] = []
+    for _, group in groupby(spelling, lambda letter: letter.text.isalnum()):
+        word = list(group)
+        text = "".join(letter.text for letter in word)
+        is_code = not (text.isdigit() or (text.isalpha() and (text[1:].islower() or text.isupper() or len(text) == 1)))
+        wary += [
+            c._replace(confidence=c.confidence**_WARINESS) if is_code and c.text in _AMBIGUOUS else c for c in word
+        ]
+    return wary
 
 
 def _is_sure(spelling: Spelling) -> bool:

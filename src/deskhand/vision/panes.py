@@ -90,16 +90,20 @@ def _rectangles(sides: Planes, own: Planes, *, opaque: bool = False) -> list[Rec
     sides, hidden = sides.copy(), np.full(sides.shape[1:], _HIDDEN, np.float32)
     hidden[2:-2, 2:-2] = 0  # a pane may run off the screen
     found: list[Rect] = []
-    while len(found) < _MOST_PANES and (rect := _best(sides, own, hidden, found if opaque else [])):
+    taken = np.zeros_like(sides)
+    while len(found) < _MOST_PANES and (rect := _best(sides, taken, own, hidden, found if opaque else [])):
         found.append(rect)
-        for plane, strip in zip(sides, _strips(rect), strict=True):
+        for plane, used, strip in zip(sides, taken, _strips(rect), strict=True):
+            used[strip.slices] |= plane[strip.slices] * opaque
             plane[strip.slices] = 0
         if opaque:
             hidden[rect.grow(1).slices] = _HIDDEN
     return found
 
 
-def _best(sides: Planes, own: Planes, hidden: NDArray[np.float32], covers: Sequence[Rect]) -> Rect | None:
+def _best(
+    sides: Planes, taken: Planes, own: Planes, hidden: NDArray[np.float32], covers: Sequence[Rect]
+) -> Rect | None:
     """Score every rectangle whose sides lie where strokes do, all at once: each side has an axis of its own."""
     places = _places(sides)
     left, top, right, bottom = grid = np.ix_(*places)
@@ -109,17 +113,20 @@ def _best(sides: Planes, own: Planes, hidden: NDArray[np.float32], covers: Seque
     shares, corners, owned, shown, overshoot = [], [], [], np.zeros(()), np.zeros(())
     for n, at in enumerate(places):
         # It is all worked out for upright sides; the level ones are transposed.
-        seen, mine = (_profiles(each[n].T if n % 2 else each[n], at) for each in (sides, own))
+        seen, mine, shared = (_profiles(each[n].T if n % 2 else each[n], at) for each in (sides, own, taken))
+        shared = np.maximum(seen, _HIDDEN * shared)  # two windows may have a side in common
         excuse = (hidden.T if n % 2 else hidden)[:, at].T
-        sums = np.cumsum([seen, np.minimum(mine, seen), np.maximum(seen, excuse)], axis=2, dtype=np.float32)
+        sums = np.cumsum([seen, np.minimum(mine, seen), np.maximum(shared, excuse), shared], axis=2, dtype=np.float32)
         (start, end), which = (left, right) if n % 2 else (top, bottom), np.arange(len(at)).reshape(grid[n].shape)
-        real, ours, excused = sums[:, which, end] - sums[:, which, start]
-        shares.append(np.where(on_top, real, excused) / np.maximum(1, end - start))
+        real, ours, excused, lined = sums[:, which, end] - sums[:, which, start]
+        shares.append(np.where(on_top, lined, excused) / np.maximum(1, end - start))
         shown = shown + real
         owned.append(ours)
         for first in (start, np.maximum(0, end - _BEYOND)):
-            real, _, excused = sums[:, which, np.minimum(first + _BEYOND, seen.shape[1] - 1)] - sums[:, which, first]
-            corners.append(np.where(on_top, real, excused) / _BEYOND)
+            _, _, excused, lined = (
+                sums[:, which, np.minimum(first + _BEYOND, seen.shape[1] - 1)] - sums[:, which, first]
+            )
+            corners.append(np.where(on_top, lined, excused) / _BEYOND)
         for past in (start - 2 - _BEYOND, end + 2):  # a real side reaches its corners, and stops there
             first, last = (np.clip(each, 0, seen.shape[1] - 1) for each in (past, past + _BEYOND))
             overshoot = overshoot + sums[0, which, last] - sums[0, which, first]
