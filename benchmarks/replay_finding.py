@@ -18,8 +18,8 @@ import cv2
 from deskhand.api.routines import learn
 from deskhand.core.frame import Frame
 from deskhand.desktops.sandbox import Sandbox
-from deskhand.routines import load_routine
 from deskhand.locators.locate import locate
+from deskhand.routines import load_routine
 from deskhand.routines.steps import Target
 from deskhand.screen.reader import ScreenReader
 from deskhand.vision import encode

@@ -31,21 +31,22 @@ async def set_checked(actor: Actor, found: Found, wanted: bool, patience: float)
     if found.kind == "radio" and not wanted:
         raise Miss("cannot empty a radio button", "Check another one of its group.")
     await inputs.click(actor, found)
-    screen = actor.controller.screen
-    await waiting.until(
-        actor.controller, lambda now: expectations.require_tick(wanted, screen.read(now), found), patience
-    )
+    await _state(actor, found, patience, wanted)
     return True
 
 
 async def is_checked(actor: Actor, found: Found, patience: float) -> bool:
     """A click on a box whose state is not known could as well clear it as tick it, so that is a `Miss`."""
+    return await _state(actor, found, patience)
 
+
+async def _state(actor: Actor, found: Found, patience: float, wanted: bool | None = None) -> bool:
     def look(frame: Frame) -> bool:
-        if (ticked := expectations.is_ticked(actor.controller.screen.read(frame), found)) is None:
-            raise Miss("cannot make out whether a box there is ticked", places=[found.rect])
-        return ticked
+        return expectations.require_tick(wanted, actor.controller.screen.read(frame), found)
 
+    with contextlib.suppress(Miss):
+        return (await waiting.until(actor.controller, look, min(_END_SECONDS, patience)))[0]
+    await waiting.uncover(actor.controller, always=True)  # under the pointer, some boxes look like buttons
     return (await waiting.until(actor.controller, look, patience))[0]
 
 

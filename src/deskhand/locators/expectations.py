@@ -88,11 +88,13 @@ def _shown(expect: Expect, frame: Frame, screen: ScreenReader) -> list[Rect]:
     return proof
 
 
-def require_tick(wanted: bool, snapshot: Snapshot, found: Found) -> None:
+def require_tick(wanted: bool | None, snapshot: Snapshot, found: Found) -> bool:
+    """Return the box's state. Raises `Miss` if that cannot be told, or is not the one `wanted`."""
     if (ticked := is_ticked(snapshot, found)) is None:
-        raise Miss("cannot make out whether a box there is ticked")
-    if ticked != wanted:
-        raise Miss(f"expected the box to be {'ticked' if wanted else 'empty'}, and it is not")
+        raise Miss("cannot make out whether a box there is ticked", places=[found.rect])
+    if wanted not in (None, ticked):
+        raise Miss(f"expected the box to be {'ticked' if wanted else 'empty'}, and it is not", places=[found.rect])
+    return ticked
 
 
 def _require_echo(sent: Input, snapshot: Snapshot, changed: Sequence[Rect]) -> None:

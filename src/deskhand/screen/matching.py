@@ -31,6 +31,7 @@ _MORE = "ǂ"
 _DECORATION = re.compile(
     rf"^(?:[:;,*]|\.(?!\d)| |[+<>‹›«»←→•{UNKNOWN}](?= ?[^\W\d]))+|(?:[ :.,;*]|(?<=[^\W\d] )[<>‹›«»←→{UNKNOWN}])+$"
 )
+_LEADING = re.compile(r"^[+<>‹›«»←→•] ?(?=[^\W\d])")
 _NUMBER = r"(?:[#+-]? ?\d(?:[.,:/-]?\d)*+|#)"
 _OPENS, _CLOSES = r"(?<![^\W_])(?<!\d[.,/'-])", r"(?![^\W_])(?![.,/'-]\d)"
 _SIGNED = re.compile(r"(?:(?<!\w)-[$€£¥]?|(?<!\w)\.)$")
@@ -74,7 +75,7 @@ def closeness(seen: str, wanted: str, *, numbers: bool = False) -> int:
     if _pattern(wanted, numbers, True).fullmatch(seen):
         return 2
     bare = re.sub(r"[:.,;…]+ \*$", " *", wanted.rstrip(" :.,;…")) or wanted
-    loose = _pattern(bare, numbers, False)
+    loose = _pattern(bare if bare[0] in "*#" else _LEADING.sub("", bare) or bare, numbers, False)
     return int(any(loose.fullmatch(each) for each in (_DECORATION.sub("", seen) or seen, seen.rstrip(" :.,;*"))))
 
 

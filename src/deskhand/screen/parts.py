@@ -153,7 +153,10 @@ class Control:
     @property
     def hidden(self) -> bool:
         """Whether it shows dots or stars in place of its text."""
-        return self.kind == "field" and self.box.chance("hidden") > 0.5
+        if self.kind != "field" or self.box.chance("hidden") > 0.5:
+            return self.kind == "field"
+        said = "".join(line.text.text for line in self.held if line.text)
+        return len(said) > 1 and 3 * sum(letter in "*•+ж" for letter in said) > 2 * len(said)  # stars that run together
 
     @property
     def is_empty(self) -> bool:

@@ -4,24 +4,27 @@ It judges each spot from nearby pixels. What only the whole shows is settled her
 line stops at a rule or where its control does, and that tabs, headings and the items of a menu come in company.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from deskhand.core.frame import Frame
-from deskhand.core.geometry import Rect
-from deskhand.screen import fields
+from deskhand.core.geometry import Rect, bounds
+from deskhand.screen import fields, windows
 from deskhand.screen.parts import INPUTS, TOGGLES, WORDED, in_rows
 from deskhand.vision.detector import Box, Detections
 from deskhand.vision.ink import between_rules
+from deskhand.vision.panes import Pane
 
 _IN_COMPANY = ("tab", "menuitem", "heading", "button")
 
 
 def reconciled(found: Detections, frame: Frame) -> Detections:
-    controls = [box for box in found.controls if box.called or _has_its_shape(box)]
+    controls = [box for box in found.controls if box.called or _has_its_shape(box, found.texts)]
     controls = _by_company(controls)
-    texts = _joined([part for text in found.texts for part in _parted(text, controls)], controls)
+    found = replace(found, panes=[*found.panes, *_bare_windows(replace(found, controls=controls), frame.size.rect)])
+    areas = [pane.rect for pane in found.panes if pane.kind == "area"]
+    texts = _joined([part for text in found.texts for part in _parted(text, controls)], controls, areas)
     texts = [replace(text, rect=rect) for text in texts for rect in between_rules(frame.pixels, text.rect)]
     controls = [box if box.called else _by_its_text(box, texts) for box in controls if box.called or _fits(box, texts)]
     for number, box in enumerate(controls):
@@ -56,7 +59,30 @@ def with_its_ink(field: Box, texts: Sequence[Box], frame: Frame) -> tuple[Box, l
     return replace(field, chances={**field.chances, "hidden": 0}) if inside else field, outside + inside
 
 
-def _has_its_shape(box: Box) -> bool:
+def _bare_windows(found: Detections, screen: Rect) -> Iterator[Pane]:
+    """Yield as a text area the body of each window that has nothing under its bars but text, as a terminal has."""
+    outlines = windows.outlines(found, screen)
+    for number, window in enumerate(outlines):
+        texts, controls = (
+            [box for box in each if windows.window_of(box.rect, outlines) == number]
+            for each in (found.texts, found.controls)
+        )
+        bars = [box.rect for box in texts if box.name == "title"][:1]
+        for rect in sorted((box.rect for box in controls if box.name != "scrollbar"), key=lambda rect: rect.y):
+            bars.append(rect if bars and rect.y < bars[-1].bottom + rect.height else window.rect)
+        if bars and window.kind == "window":
+            body = Rect.between(
+                window.rect.x + 2, bounds(bars).bottom + 4, window.rect.right - 2, window.rect.bottom - 2
+            )
+            framed = any(pane.kind in ("area", "table") and pane.rect.is_about(body) for pane in found.panes)
+            if body.height > window.rect.height / 2 and not framed:
+                yield Pane("area", body)
+
+
+def _has_its_shape(box: Box, texts: Sequence[Box]) -> bool:
+    if box.name == "menuitem":
+        lines = [text.rect.height for text in texts if box.rect.contains(text.rect.centre)]
+        return box.rect.height < 3.2 * max(lines, default=box.rect.height) or box.chance("menuitem") > 0.98
     return box.name not in TOGGLES[:2] or max(box.rect[2:]) < 1.8 * min(box.rect[2:])
 
 
@@ -73,8 +99,6 @@ def _fits(box: Box, texts: Sequence[Box]) -> bool:
         for rect in on_it
     ):
         return False  # a few words out of a sentence
-    if box.name == "menuitem" and own.height > 3.5 * max((rect.height for rect in on_it), default=own.height):
-        return False
     return bool(on_it) or box.name not in (*WORDED, "icon") or own.width < 3 * own.height
 
 
@@ -105,19 +129,15 @@ def _by_company(controls: Sequence[Box]) -> list[Box]:
         votes = {kind: sum(box.chance(kind) for box in run) / len(run) for kind in _IN_COMPANY}
         kinds = [max(_IN_COMPANY, key=lambda kind: votes[kind] ** 2 * box.chance(kind)) for box in run]
         for box, kind in zip(run, kinds, strict=True):
-            if (
-                kind != "menuitem"
-                or any(other is not box and _is_next_to(box.rect, other.rect) for other in worded)
-                or box.chance(kind) > 0.9
-            ):
+            if kind != "menuitem" or any(other is not box and _is_next_to(box.rect, other.rect) for other in worded):
                 kept.append(replace(box, name=kind))
     return kept
 
 
 def _is_next_to(one: Rect, other: Rect) -> bool:
-    beside = abs(one.centre.y - other.centre.y) < one.height / 3 and one.grow(one.height).intersect(other).area
-    stacked = abs(one.x - other.x) < one.height and abs(one.centre.y - other.centre.y) < 2.2 * one.height
-    return bool(beside or stacked)
+    beside = abs(one.centre.y - other.centre.y) < one.height / 3 and one.grow(one.height // 2).intersect(other).area
+    stacked = abs(one.x - other.x) + abs(one.right - other.right) < 2 * one.height
+    return bool(beside or (stacked and abs(one.centre.y - other.centre.y) < 1.7 * one.height))
 
 
 def _parted(text: Box, controls: Sequence[Box]) -> list[Box]:
@@ -138,7 +158,7 @@ def _parted(text: Box, controls: Sequence[Box]) -> list[Box]:
     ]
 
 
-def _joined(texts: Sequence[Box], controls: Sequence[Box]) -> list[Box]:
+def _joined(texts: Sequence[Box], controls: Sequence[Box], areas: Sequence[Rect]) -> list[Box]:
     """Return the lines, with the pieces of one that stand no more than a space apart put together."""
     lines: list[Box] = []
     for row in in_rows(texts):
@@ -147,7 +167,9 @@ def _joined(texts: Sequence[Box], controls: Sequence[Box]) -> list[Box]:
             last, own = lines[-1], text.rect
             height, gap = max(last.rect.height, own.height), own.x - last.rect.right
             roles = {last.name, text.name}
-            near = gap < (-2 if roles & {"link", "cell"} else 0.55 * height) and (
+            # In a terminal a space is as wide as a letter.
+            space = 1.4 if any(area.holds(own) and area.holds(last.rect) for area in areas) else 0.55
+            near = gap < (-2 if roles & {"link", "cell"} else space * height) and (
                 "link" not in roles or len(roles) == 1
             )
             level = min(own.bottom, last.rect.bottom) - max(own.y, last.rect.y) > 0.7 * min(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from deskhand.core.frame import Pixels
 from deskhand.core.geometry import Rect
@@ -62,12 +63,25 @@ def lift(pixels: Pixels, line: Rect) -> Ink | None:
         outside = np.ones(rim.shape, bool)
         outside[own.slices] = False
         contrast[rim & outside] = 0
+    _rub_out_caret(contrast, contrast > 0.3 * strongest)
     kept = Rect(*cv2.boundingRect((contrast > 0.3 * strongest).astype(np.uint8)))
     if not kept.area:
         return None
     padded = cv2.copyMakeBorder(contrast, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=(0,))
     shades = cv2.convertScaleAbs(padded[kept.y : kept.bottom + 2, kept.x : kept.right + 2], alpha=255 / strongest)
     return Ink(kept._replace(x=kept.x + around.x, y=kept.y + around.y), np.asarray(shades))
+
+
+def _rub_out_caret(contrast: NDArray[np.int16], marks: NDArray[np.bool_]) -> None:
+    """A caret at either end is a solid bar or block that spans all the letters and goes below them, as none does."""
+    columns = np.flatnonzero(marks.any(axis=0))
+    for order in (columns[::-1], columns) if len(columns) > 2 else ():
+        rows = np.flatnonzero(marks[:, order[0]])
+        top, bottom = int(rows[0]), int(rows[-1]) + 1
+        width = int(np.argmin(marks[top:bottom, order].all(axis=0)))
+        letters = np.flatnonzero(marks[:, order[width + 1 :]].any(axis=1))
+        if width and len(letters) and top <= letters[0] and bottom > letters[-1] + 2 and bottom - top > max(8, width):
+            contrast[:, order[:width]] = 0
 
 
 def between_rules(pixels: Pixels, line: Rect) -> list[Rect]:
