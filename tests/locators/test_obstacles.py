@@ -27,7 +27,7 @@ def test_nothing_is_clicked_behind_a_backdrop(box):
 
 
 OTHER = """
-other = W.QWidget(windowTitle='Stock'); other.setGeometry(150, 130, 560, 300); rows = W.QFormLayout(other)
+other = W.QWidget(windowTitle='Stock'); other.setGeometry(150, 130, 640, 300); rows = W.QFormLayout(other)
 rows.addRow('Customer:', W.QLineEdit(textEdited=lambda text: did('Stock', text))); rows.addRow('Count:', W.QLineEdit())
 rows.addRow(W.QPushButton('Order', clicked=lambda: did('Order')))
 QTimer.singleShot(100, other.show)

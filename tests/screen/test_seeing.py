@@ -9,7 +9,7 @@ import deskhand
 from tests.support.stills import find_text, read
 
 CUT = '<div id=row style="width: {}px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis">{}</div>'
-MODAL = """<h2>Orders</h2><p>Customer <input></p><p>Nothing is waiting for approval today</p>
+MODAL = """<h2>Orders</h2><p>Customer <input></p><p>Six orders are waiting for approval</p>
 <button id=behind>Export</button> <button>Cancel</button>
 <div style="position: fixed; inset: 0; background: #0008">
 <div style="background: #fff; margin: 190px auto; width: 300px; padding: 20px; border-radius: 6px">

@@ -179,7 +179,7 @@ async def choose(actor: Actor, path: Sequence[str], owner: Found | None, patienc
     await inputs.leave_field(actor)
     await inputs.check_fields(actor)
     start = before = await controller.snapshot(await controller.frame())
-    origin = at.control.rect if at.control and not owner else Rect.around(at.point, 8, 8)
+    first = origin = at.control.rect if at.control and not owner else Rect.around(at.point, 8, 8)
     button: Button = "right" if owner else "left"
     point = at.point
     for depth, name in enumerate(rest, 1):
@@ -187,7 +187,7 @@ async def choose(actor: Actor, path: Sequence[str], owner: Found | None, patienc
         try:
             item, frame = await waiting.until(controller, _item_finder(actor, before, origin, name), patience)
         except Miss:
-            await _close_menus(actor, start, depth)
+            await _close_menus(actor, start, first, depth)
             raise
         before, origin, point, button = (
             await controller.snapshot(frame),
@@ -230,11 +230,13 @@ def _item_finder(actor: Actor, before: Snapshot, origin: Rect, name: str) -> Cal
     return look
 
 
-async def _close_menus(actor: Actor, start: Snapshot, depth: int) -> None:
+async def _close_menus(actor: Actor, start: Snapshot, origin: Rect, depth: int) -> None:
     """Escape goes on to close a dialog, so it is pressed only while a menu shows."""
     for _ in range(depth):
         now = await actor.controller.snapshot(await actor.controller.observe())
-        if sum(window.popup for window in now.windows) <= sum(window.popup for window in start.windows):
+        try:
+            await asyncio.to_thread(_opened, start, now, origin)
+        except Miss:
             return
         await actor.send(Press(keys="escape"), "in part")
 

@@ -71,6 +71,8 @@ def find_trouble(
         word = word_of_trouble(text.text)
         if not word or text.kind != "text" or word[0].lower() in foreseen or matching.skeleton(text.text) in standing:
             continue
+        if any(_is_rest_of(text, *each) for each in actor.standing):
+            continue
         window = now.window_at(text.rect.centre)
         opened = window and not any(each.rect.is_about(window.rect, 0.8) for each in before.windows)
         if window and opened and len(dialogs.controls_in(now, window, *INPUTS)) > 1:
@@ -80,6 +82,11 @@ def find_trouble(
         if short and not proved and not (window and opened and dialogs.asks(now, window)):
             return text
     return None
+
+
+def _is_rest_of(text: Text, words: str, place: Rect) -> bool:
+    """Return whether this is what a window has left uncovered of words that stood there. It may cut a letter."""
+    return place.grow(3).holds(text.rect) and matching.skeleton(text.text)[1:-1] in words
 
 
 def refuse(snapshot: Snapshot, text: Text, *, advise: bool = True) -> Trouble:

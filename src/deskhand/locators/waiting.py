@@ -53,7 +53,8 @@ async def until(
 
 async def throughout(controller: Controller, look: Callable[[Frame], object], seconds: float, patience: float) -> None:
     """Look again at each change for that long. What `look` then misses has `patience` to come right again."""
-    end, frame = monotonic() + seconds, await controller.frame()
+    end = monotonic() + seconds
+    _, frame = await until(controller, look, patience)  # the screen may have changed while the last one was read
     while await stirs(controller, frame, end - monotonic()):
         _, frame = await until(controller, look, patience)
 

@@ -11,13 +11,15 @@ from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect, bounds
 
 _INK = 50
+_BOLD_INK = 150
+"""Small dots run together at their pale rims, and are apart at this contrast."""
 _BORDER = 3
 """How far inside the detector's box a field's own outline may lie."""
 
 
-def glyphs(frame: Frame, field: Rect) -> list[Rect]:
+def glyphs(frame: Frame, field: Rect, ink: int = _INK) -> list[Rect]:
     """Return the marks in a field from left to right, without its outline or its caret."""
-    return [each for each in _blobs(frame, field) if not _is_bar(each, field)]
+    return [each for each in _blobs(frame, field, ink) if not _is_bar(each, field)]
 
 
 def text_extent(frame: Frame, field: Rect, line: Rect | None) -> Rect | None:
@@ -42,16 +44,23 @@ def has_caret(frame: Frame, field: Rect, text: Rect | None) -> bool:
 
 def has_selection(frame: Frame, field: Rect) -> bool:
     """Return whether a block stands in it, with letters cut out of it or not."""
-    return any(
-        each.width > 3 and each.height > 0.5 * field.height and _is_filled(frame, field, each)
-        for each in _blobs(frame, field)
-    )
+    return any(each.height > 0.5 * field.height and _is_block(frame, field, each) for each in _blobs(frame, field))
+
+
+def is_pale(frame: Frame, line: Rect) -> bool:
+    """Return whether a line's ink is about halfway to its background, as a placeholder's is."""
+    grey = cv2.cvtColor(frame.pixels[line.slices], cv2.COLOR_RGB2GRAY).astype(np.int16)
+    paper = float(np.median(grey))
+    return bool(np.abs(grey - paper).max() < 0.6 * max(paper, 255 - paper))
 
 
 def count_marks(frame: Frame, field: Rect) -> tuple[int, bool]:
     """Return how many like dots or stars a field begins with, and whether those are surely all that it holds."""
-    marks = glyphs(frame, field)
-    if not marks or not 0.7 <= marks[0].width / marks[0].height <= 1.5 or marks[0].height > 0.5 * field.height:
+    return max(_like_marks(frame, field, glyphs(frame, field, ink)) for ink in (_INK, _BOLD_INK))
+
+
+def _like_marks(frame: Frame, field: Rect, marks: list[Rect]) -> tuple[int, bool]:
+    if not marks or abs(marks[0].width - marks[0].height) > max(1, marks[0].height // 4) or marks[0].height > 0.5 * field.height:
         return 0, False
     row, first, ink = marks[:1], marks[0], _marks(frame, field)
     for mark in marks[1:]:
@@ -60,7 +69,9 @@ def count_marks(frame: Frame, field: Rect) -> tuple[int, bool]:
         if not even or max(abs(mark.y - first.y), abs(mark.width - first.width), abs(mark.height - first.height)) > 1:
             break
         row.append(mark)
-    if not all(ink[each.centre.y - field.y, each.centre.x - field.x] for each in row):  # "noon" is hollow
+    shapes = [ink[each._replace(x=each.x - field.x, y=each.y - field.y).slices] for each in row]
+    # "noon" is hollow, and "sss" is not the same in a mirror.
+    if not all(each[len(each) // 2, each.shape[1] // 2] and (each == each[:, ::-1]).mean() > 0.7 for each in shapes):
         return 0, False
     # One that touches the caret is not among them, and neither are those that have scrolled away.
     crowded = len(marks) > len(row) and marks[len(row)].x - row[-1].right < 2 * first.width
@@ -71,13 +82,15 @@ def _is_bar(blob: Rect, field: Rect) -> bool:
     return blob.width <= 2 + field.height // 30 and blob.height > max(12, 0.42 * field.height)
 
 
-def _is_filled(frame: Frame, field: Rect, blob: Rect) -> bool:
+def _is_block(frame: Frame, field: Rect, blob: Rect) -> bool:
+    """The letter before a selection may touch it, so only the columns that reach both ends count."""
     part = _marks(frame, field)[blob._replace(x=blob.x - field.x, y=blob.y - field.y).slices]
-    return bool(min(part[0].mean(), part[-1].mean()) > 0.7 and part.mean() > 0.6)
+    part = part[:, (part[0] & part[-1]) > 0]
+    return bool(part.shape[1] > 2 and part.mean() > 0.6)
 
 
-def _blobs(frame: Frame, field: Rect) -> list[Rect]:
-    marks = _marks(frame, field)
+def _blobs(frame: Frame, field: Rect, ink: int = _INK) -> list[Rect]:
+    marks = _marks(frame, field, ink)
     if min(marks.shape) <= 2 * _BORDER:
         return []
     # Letters may touch the outline, so its straight stretches are rubbed out first.
@@ -106,8 +119,8 @@ def _bars(frame: Frame, field: Rect, text: Rect | None) -> list[int]:
     return [right - left for left, right in edges if left >= _BORDER and right <= field.width - _BORDER]
 
 
-def _marks(frame: Frame, rect: Rect) -> NDArray[np.uint8]:
+def _marks(frame: Frame, rect: Rect, ink: int = _INK) -> NDArray[np.uint8]:
     if not (patch := frame.pixels[rect.slices]).size:
         return np.zeros((1, 1), np.uint8)
     grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY).astype(np.int16)
-    return (np.abs(grey - np.median(grey[::2, ::2])) > _INK).astype(np.uint8)
+    return (np.abs(grey - np.median(grey[::2, ::2])) > ink).astype(np.uint8)

@@ -56,6 +56,9 @@ def with_its_ink(field: Box, texts: Sequence[Box], frame: Frame) -> tuple[Box, l
     if extent := fields.text_extent(frame, own, last.rect if last else None):
         inside = [text for text in inside if not extent.contains(text.rect.centre)]
         inside.append(replace(last, rect=extent) if last else Box(extent, "text"))
+    if last and extent and field.chance("disabled") < 0.15 and 0.005 < last.chance("placeholder") < 0.5:
+        if fields.is_pale(frame, extent):  # some themes' values are as pale, so this is short of certain
+            inside[-1] = replace(inside[-1], name="placeholder", chances={**last.chances, "placeholder": 0.7})
     return replace(field, chances={**field.chances, "hidden": 0}) if inside else field, outside + inside
 
 
@@ -70,7 +73,7 @@ def _bare_windows(found: Detections, screen: Rect) -> Iterator[Pane]:
         bars = [box.rect for box in texts if box.name == "title"][:1]
         for rect in sorted((box.rect for box in controls if box.name != "scrollbar"), key=lambda rect: rect.y):
             bars.append(rect if bars and rect.y < bars[-1].bottom + rect.height else window.rect)
-        if bars and window.kind == "window":
+        if bars and window.kind == "window" and not any(box.name in INPUTS for box in controls):
             body = Rect.between(
                 window.rect.x + 2, bounds(bars).bottom + 4, window.rect.right - 2, window.rect.bottom - 2
             )
@@ -104,12 +107,12 @@ def _fits(box: Box, texts: Sequence[Box]) -> bool:
 
 def _by_its_text(box: Box, texts: Sequence[Box]) -> Box:
     """Settle a doubt between a button and a field: a button's words are in its middle, and a field's at its start."""
-    if box.name not in ("button", "field") or min(box.chance("button"), box.chance("field")) < 0.02:
+    if box.name not in ("button", "field") or min(box.chance("button"), box.chance("field")) < 0.005:
         return box
     if len(on_it := [text.rect for text in texts if box.rect.contains(text.rect.centre)]) != 1:
         return box
     before, after = on_it[0].x - box.rect.x, box.rect.right - on_it[0].right
-    if abs(before - after) <= 4 and box.rect.width < 6 * box.rect.height:
+    if abs(before - after) <= 4:
         return replace(box, name="button")
     return replace(box, name="field") if before < box.rect.height / 2 < box.rect.height < after - before else box
 
@@ -129,7 +132,8 @@ def _by_company(controls: Sequence[Box]) -> list[Box]:
         votes = {kind: sum(box.chance(kind) for box in run) / len(run) for kind in _IN_COMPANY}
         kinds = [max(_IN_COMPANY, key=lambda kind: votes[kind] ** 2 * box.chance(kind)) for box in run]
         for box, kind in zip(run, kinds, strict=True):
-            if kind != "menuitem" or any(other is not box and _is_next_to(box.rect, other.rect) for other in worded):
+            peers = (other for other in worded if other is not box and (other in run or other.name == "menuitem"))
+            if kind != "menuitem" or any(_is_next_to(box.rect, other.rect) for other in peers):
                 kept.append(replace(box, name=kind))
     return kept
 

@@ -51,6 +51,9 @@ def lift(pixels: Pixels, line: Rect) -> Ink | None:
     contrast = np.abs(grey.astype(np.int16) - paper)
     if (strongest := int(contrast[own.slices].max())) < 12:
         return None
+    marks = contrast > 0.3 * strongest
+    through = marks[max(0, own.y - 1) : own.bottom + 1].all(axis=0)
+    contrast[:, through & (marks[: own.y].all(axis=0) | marks[own.bottom :].all(axis=0))] = 0  # a caret or a border
     count, labels, blobs, _ = cv2.connectedComponentsWithStats((contrast > 0.3 * strongest).astype(np.uint8))
     labels = np.asarray(labels, np.intp)
     # What runs out of the surroundings and lies mostly outside the box is a border, an icon or another line.

@@ -4,6 +4,7 @@ A line that our recogniser is sure of is read once. Any other is read again at t
 recogniser. It is then sure only if those readings bear each other out. Everything here blocks.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -109,7 +110,7 @@ def _read(second: Paddle, data: bytes, height: int) -> Text | None:
         best, rivals, unsure = _weigh(
             [best, *(_wary_of_codes(spell(shades, each)) for each in _STRETCHES)], second.spell(shades)
         )
-    if not (words := list(_words(best, shades))):
+    if not (words := list(_words(_cased(best, shades), shades))):
         return None
     if unsure:  # the doubt is in the words that some reading lacks, or else in the weakest
         doubted = [w for w in words if any(_key(w.text) not in "".join(map(_key, _said(each))) for each in rivals)]
@@ -163,16 +164,28 @@ def _in_a_word(spelling: Spelling, index: int) -> bool:
 
 
 def _wary_of_codes(spelling: Spelling) -> Spelling:
-    """Return it with more doubt about the look-alikes in a word of mixed letters and digits, where nothing else tells."""
+    """Return it with more doubt about the look-alikes in a code such as "AI1-0O7", where nothing else tells."""
     wary: list[Character] = []
-    for _, group in groupby(spelling, lambda letter: letter.text.isalnum()):
+    for _, group in groupby(spelling, lambda letter: letter.text.isspace()):
         word = list(group)
-        text = "".join(letter.text for letter in word)
-        is_code = not (text.isdigit() or (text.isalpha() and (text[1:].islower() or text.isupper() or len(text) == 1)))
+        parts = re.findall(r"[^\W_]{2,}", "".join(letter.text for letter in word))
+        is_code = not all(
+            part.isdigit() or (part.isalpha() and (part[1:].islower() or part.isupper())) for part in parts
+        )
         wary += [
             c._replace(confidence=c.confidence**_WARINESS) if is_code and c.text in _AMBIGUOUS else c for c in word
         ]
     return wary
+
+
+def _cased(spelling: Spelling, shades: Pixels) -> Spelling:
+    """Return it in small letters if all its ink is as low as an "a". Enlarged, such a line's "w" looks like "W"."""
+    said = "".join(letter.text for letter in spelling)
+    if not re.fullmatch(r"[aemnrcosuvwxzCOSUVWXZ ]*[aemnr][aemnrcosuvwxzCOSUVWXZ ]*", said):
+        return spelling
+    # Under a true capital, the top rows of the other letters are blank.
+    level = (shades[1:3] > 110).any(axis=0).sum() > 0.7 * (shades > 110).any(axis=0).sum()
+    return [letter._replace(text=letter.text.lower()) for letter in spelling] if level else spelling
 
 
 def _is_sure(spelling: Spelling) -> bool:
