@@ -64,7 +64,10 @@ def small(rng: Random) -> Node:
         inputs = [field(rng) | each | {"enabled": True} for each in odd] + [
             rng.choice([spinbox, dropdown, area])(rng)
         ] * rng.randrange(2)
-        rows = [[{"type": "label", "text": words.caption(rng, 1) + rng.choice([":", ""]), "enabled": True}, each] for each in inputs]
+        rows = [
+            [{"type": "label", "text": words.caption(rng, 1) + rng.choice([":", ""]), "enabled": True}, each]
+            for each in inputs
+        ]
         body = {"type": "form", "rows": rows, "captions": "left", "fill": rng.random() < 0.6}
     answers = _row([button(rng) | {"flat": False} for _ in range(rng.randint(1, 3))]) | {
         "align": rng.choice(["end", "centre"])

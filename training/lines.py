@@ -17,7 +17,9 @@ from deskhand.core.geometry import Rect
 from deskhand.vision import alphabet, ink
 from training import words
 
-_USUAL = re.compile(r"(DejaVuSans|DejaVuSansMono|LiberationSans|NotoSans|OpenSans|Cantarell|Roboto|Inter|tahoma)(-Regular|-Bold|bd)?")
+_USUAL = re.compile(
+    r"(DejaVuSans|DejaVuSansMono|LiberationSans|NotoSans|OpenSans|Cantarell|Roboto|Inter|tahoma)(-Regular|-Bold|bd)?"
+)
 _OTHERS = re.compile(
     r"(DejaVu(Sans|Serif)|Liberation|Noto(Sans|Serif)(Mono)?-|NotoMono|OpenSans-|Cantarell-|Roboto-|Inter-|Carlito|Caladea"
     r"|Lato-|Hack-|FiraCode|Nimbus|URWGothic|P052|C059|Ubuntu|SourceSans|tahoma)(?!.*(Thin|Hair|Extra|Black|Heavy|Math)).*"
@@ -166,7 +168,14 @@ def _text(rng: Random) -> str:
         path = f" {rng.choice('|/>-›')} ".join(words.caption(rng, 2) for _ in range(2))
         text = rng.choices([rng.choice(_source()), keys, path], [5, 1, 2])[0]
     elif sort == "key":
-        text = rng.choice([words.key(rng), "".join(rng.choices("acemnoooorsuvwxz", k=rng.randint(2, 6))), rng.choice(string.printable[:62]), rng.choice(string.digits + "+-=/*×÷.,")])
+        text = rng.choice(
+            [
+                words.key(rng),
+                "".join(rng.choices("acemnoooorsuvwxz", k=rng.randint(2, 6))),
+                rng.choice(string.printable[:62]),
+                rng.choice(string.digits + "+-=/*×÷.,"),
+            ]
+        )
     else:
         makers = {"caption": words.caption, "value": words.value, "number": _number, "code": _code}
         text = makers[sort](rng) if sort in makers else words.sentence(rng, 6)

@@ -52,7 +52,9 @@ def test_an_option_that_is_not_there_leaves_the_list_as_it_was(qt):
 
 
 def test_a_list_that_is_always_open(qt):
-    source = f"w = W.QListWidget(); w.addItems({TOWNS}); form.addRow('Town:', w); w.itemClicked.connect(lambda i: did(i.text()))"
+    source = f"""
+    w = W.QListWidget(); w.addItems({TOWNS}); form.addRow('Town:', w); w.itemClicked.connect(lambda i: did(i.text()))
+    """
     with qt(source) as app:
         result = app.play(select("Town", "Town 30"))
     assert result.success and app.deeds == [["Town 30"]], result.error
@@ -85,7 +87,8 @@ MENUS = {
     "tk": """
     bar, file, export = (tk.Menu(window, tearoff=0) for _ in range(3)); window.config(menu=bar)
     bar.add_cascade(label='File', menu=file); bar.add_command(label='Help')
-    file.add_command(label='Save'); file.add_command(label='Print', state='disabled'); file.add_cascade(label='Export', menu=export)
+    file.add_command(label='Save'); file.add_command(label='Print', state='disabled')
+    file.add_cascade(label='Export', menu=export)
     for name in ('PDF/A', 'PDF...'): export.add_command(label=name, command=lambda name=name: did(name))
     field('Name')
     """,
@@ -114,7 +117,8 @@ def test_a_context_menu_and_an_item_with_a_twin_outside_the_menu(qt):
 def test_a_pale_tab_is_clicked(box):
     source = """
     book = Gtk.Notebook(); column.add(book); book.connect('switch-page', lambda *a: did('Page', a[2]))
-    for name in ('General', 'Advanced'): book.append_page(Gtk.Label(label='Some options', margin=20), Gtk.Label(label=name))
+    for name in ('General', 'Advanced'):
+        book.append_page(Gtk.Label(label='Some options', margin=20), Gtk.Label(label=name))
     """
     with open_app(box, "gtk", source) as app:
         result = app.play(click("Advanced"))

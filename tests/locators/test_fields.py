@@ -13,7 +13,9 @@ LONG = "Flat 4, 221 Long Acre Lane, Upper Slaughter, Gloucestershire, GL54 2JD"
 
 @pytest.mark.parametrize("toolkit", ["qt", "gtk", "tk"])
 def test_what_a_field_or_an_editable_list_held_is_replaced(box, toolkit):
-    source = "field('Title', 'Old mail account'); choice('User', ['bob.roy', 'ann'], True); field('Note', 'x'); field('Street')"
+    source = """
+    field('Title', 'Old mail account'); choice('User', ['bob.roy', 'ann'], True); field('Note', 'x'); field('Street')
+    """
     with open_app(box, toolkit, source) as app:
         result = app.play(
             fill("Title", "Mail 2"), fill("User", "bob.new"), fill("Note", ""), fill("Street", LONG), SAVE

@@ -27,7 +27,7 @@ def test_nothing_is_clicked_behind_a_backdrop(box):
 
 
 OTHER = """
-other = W.QWidget(windowTitle='Stock'); other.setGeometry(150, 130, 640, 300); rows = W.QFormLayout(other)
+other = W.QWidget(windowTitle='Stock'); other.setGeometry(380, 130, 400, 300); rows = W.QFormLayout(other)
 rows.addRow('Customer:', W.QLineEdit(textEdited=lambda text: did('Stock', text))); rows.addRow('Count:', W.QLineEdit())
 rows.addRow(W.QPushButton('Order', clicked=lambda: did('Order')))
 QTimer.singleShot(100, other.show)
@@ -55,10 +55,10 @@ def test_a_halt_gives_a_target_that_would_work(qt):
 
 @pytest.mark.parametrize("delay", [0, 400])
 def test_a_short_toast_of_refusal_is_drift(box, delay):
-    body = f"""<div id=form><h3>Edit item</h3><p>Name <input><p><button onclick="form.remove(); setTimeout(toast, {delay})">
-    Save</button></div><script>const form = document.querySelector('#form');
-    function toast() {{ say('The change was refused'); setTimeout(() => say(''), 1200) }}</script>"""
-    with open_page(box, body.replace('onclick="form.remove()', "onclick=\"this.closest('div').remove()")) as app:
+    body = f"""<div><h3>Edit item</h3><p>Name <input><p>
+    <button onclick="this.closest('div').remove(); setTimeout(toast, {delay})">Save</button></div>
+    <script>function toast() {{ say('The change was refused'); setTimeout(() => say(''), 1200) }}</script>"""
+    with open_page(box, body) as app:
         result = app.play(click("Save", expect={"gone": "Edit item"}))
     assert result.status == "drift" and "The change was refused" in result.error
 

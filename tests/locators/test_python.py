@@ -13,7 +13,7 @@ SOURCE = """
 field('Customer', 'Bob'); choice('Team', ['Sales', 'Legal']); box('Urgent'); cancel.setEnabled(False)
 table = W.QTableWidget(2, 2); table.setHorizontalHeaderLabels(['Item', 'Sum']); table.verticalHeader().hide()
 for n, cell in enumerate(['Bolts', '4.20', 'Hinges', '-17.50']): table.setItem(n // 2, n % 2, W.QTableWidgetItem(cell))
-form.addRow(table)
+table.setMinimumHeight(120); form.addRow(table)
 for n in (1041, 1042): form.addRow(f'Invoice {n}', W.QPushButton('Pay', clicked=lambda _, n=n: did('Pay', n)))
 """
 
@@ -53,7 +53,10 @@ async def test_failures_say_what_was_seen(qt):
 
 
 def test_a_plain_enter_does_not_commit_a_field_that_has_changed(qt):
-    source = "a, b = field('Price'), field('Article'); b.textEdited.connect(lambda: a.setText('9')); b.returnPressed.connect(save.click)"
+    source = """
+    a, b = field('Price'), field('Article')
+    b.textEdited.connect(lambda: a.setText('9')); b.returnPressed.connect(save.click)
+    """
     with qt(source) as app, app.connect() as d:
         d.field("Price").fill("4.20")
         d.field("Article").fill("Hinge")

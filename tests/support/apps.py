@@ -38,7 +38,7 @@ class App:
     def saved(self):
         return [each[1] for each in self.events if each[0] == "Save"]
 
-    def play(self, *steps, timeout=float(__import__("os").environ.get("PAT", 20)), **options):
+    def play(self, *steps, timeout=20, **options):
         Path("r.json").write_text(json.dumps({"steps": steps, "timeout": timeout}))
         return deskhand.play("r.json", **self.options, **options)
 

@@ -154,21 +154,12 @@ class _Filling:
             self._place, 0.8
         )
         if not (await self._list() and not titles) and not await focus.with_caret(self._actor, [field], still=not came):
-            said = " ".join(
-                text.text
-                for text in snapshot.texts
-                if text.text not in {each.text for each in self._before.texts} and not self._place.holds(text.rect)
-            )
-            own = (
-                front
-                and snapshot.window_at(self._place.centre) is front
-                and not dialogs.is_message_box(snapshot, front)
-            )
-            why = (
-                dialogs.quote(snapshot, front)
-                if front and not own
-                else f'the field has lost the focus, and the screen says "{said[:200]}"'
-            )
+            old = {text.text for text in self._before.texts}
+            said = " ".join(t.text for t in snapshot.texts if t.text not in old and t.kind not in INPUTS)
+            if front and (not front.rect.holds(self._place) or dialogs.is_message_box(snapshot, front)):
+                why = dialogs.quote(snapshot, front)
+            else:
+                why = f'the field has lost the focus, and the screen says "{said[:200]}"'
             raise Trouble(f"stopped typing: {why}", places=[self._place])
         self._safe = snapshot.frame
         return snapshot.frame

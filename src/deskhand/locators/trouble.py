@@ -43,7 +43,7 @@ def note_standing(actor: Actor, before: Snapshot) -> None:
     """Remember the words of trouble that show before an input, and keep those that a window has since covered."""
 
     def window(place: Rect) -> Rect | None:
-        return over.rect if (over := before.window_at(place.centre)) else None
+        return next((each.rect for each in before.windows if each.rect.intersect(place).area), None)
 
     covered = {key: own for key, own in actor.standing.items() if window(key[1]) != own}
     shown = [text for text in (*before.texts, *before.dimmed_texts) if word_of_trouble(text.text)]

@@ -26,7 +26,8 @@ def text_extent(frame: Frame, field: Rect, line: Rect | None) -> Rect | None:
     """Return a line with the ink that carries it on, such as a sign or a selected ending. With none, the first ink."""
     marks = glyphs(frame, field)
     if not line:
-        line = next((each for each in marks if each.x < field.x + field.height), None)
+        start = Rect(field.x, field.y + field.height // 4, field.height, field.height // 2)  # clear of its corners
+        line = next((each for each in marks if each.intersect(start).area), None)
     if not line:
         return None
     reach = max(line.height, field.height // 2)
@@ -60,7 +61,11 @@ def count_marks(frame: Frame, field: Rect) -> tuple[int, bool]:
 
 
 def _like_marks(frame: Frame, field: Rect, marks: list[Rect]) -> tuple[int, bool]:
-    if not marks or abs(marks[0].width - marks[0].height) > max(1, marks[0].height // 4) or marks[0].height > 0.5 * field.height:
+    if (
+        not marks
+        or abs(marks[0].width - marks[0].height) > max(1, marks[0].height // 6)
+        or marks[0].height > 0.5 * field.height
+    ):
         return 0, False
     row, first, ink = marks[:1], marks[0], _marks(frame, field)
     for mark in marks[1:]:

@@ -56,9 +56,9 @@ def with_its_ink(field: Box, texts: Sequence[Box], frame: Frame) -> tuple[Box, l
     if extent := fields.text_extent(frame, own, last.rect if last else None):
         inside = [text for text in inside if not extent.contains(text.rect.centre)]
         inside.append(replace(last, rect=extent) if last else Box(extent, "text"))
-    if last and extent and field.chance("disabled") < 0.15 and 0.005 < last.chance("placeholder") < 0.5:
-        if fields.is_pale(frame, extent):  # some themes' values are as pale, so this is short of certain
-            inside[-1] = replace(inside[-1], name="placeholder", chances={**last.chances, "placeholder": 0.7})
+    could_be_hint = last and field.chance("disabled") < 0.15 and 0.005 < last.chance("placeholder") < 0.5
+    if could_be_hint and fields.is_pale(frame, inside[-1].rect):  # some themes' values are as pale, so it stays unsure
+        inside[-1] = replace(inside[-1], name="placeholder", chances={**inside[-1].chances, "placeholder": 0.7})
     return replace(field, chances={**field.chances, "hidden": 0}) if inside else field, outside + inside
 
 

@@ -48,7 +48,11 @@ def lift(pixels: Pixels, line: Rect) -> Ink | None:
     levels = np.bincount(grey[own.grow(2).slices].ravel(), minlength=256)
     darkest = max(0, int(np.convolve(levels, np.ones(31), "same").argmax()) - 15)
     paper = darkest + int(np.searchsorted(near := levels[darkest : darkest + 31].cumsum(), near[-1] / 2))
-    contrast = np.abs(grey.astype(np.int16) - paper)
+    contrast = grey.astype(np.int16) - paper
+    lighter, darker = int(contrast[own.slices].max()), -int(contrast[own.slices].min())
+    if min(lighter, darker) < 0.75 * max(lighter, darker):  # the other way lies only a shadow, which blurs the letters
+        contrast = np.maximum(contrast if lighter > darker else -contrast, 0)
+    contrast = np.abs(contrast)
     if (strongest := int(contrast[own.slices].max())) < 12:
         return None
     marks = contrast > 0.3 * strongest
