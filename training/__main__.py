@@ -20,7 +20,7 @@ _PAINTERS = {
     "web": (sys.executable, 3000), "gtk3": (_DEBIAN, 2400), "qt": (_DEBIAN, 2400), "tk": (_DEBIAN, 600),
     "swing": (sys.executable, 600), "gtk4": (_DEBIAN, 600), "plain": (sys.executable, 500),
 }  # fmt: skip
-_STEPS = {"detector": 20_000, "recogniser": 12_000}
+_STEPS = {"detector": 17_000, "recogniser": 16_000}
 
 
 def paint(name: str, folder: Path, share: float, seed: int) -> None:

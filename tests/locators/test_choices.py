@@ -60,6 +60,14 @@ def test_a_list_that_is_always_open(qt):
     assert result.success and app.deeds == [["Town 30"]], result.error
 
 
+def test_a_box_under_the_pointer_is_found_and_its_tick_is_seen(box):
+    fragile = {"text": "Fragile", "kind": "checkbox"}
+    steps = [click(fragile, expect={"checked": ticked}) for ticked in (True, False, True, True)]
+    with open_app(box, "tk", "box('Fragile')") as app:
+        result = app.play(*steps, SAVE)
+    assert app.saved == [{"Fragile": True}], result.error
+
+
 def test_a_box_that_does_not_take_the_tick_is_drift(qt):
     with qt("b = box('Urgent'); b.clicked.connect(lambda: b.setChecked(False))") as app:
         result = app.play({"command": "check", "target": "Urgent"}, SAVE, timeout=2)

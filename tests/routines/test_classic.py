@@ -136,16 +136,6 @@ def test_a_list_whose_arrow_is_on_a_button_is_found_by_its_caption():
     assert locate.by_reading(Target(label="Site"), window.scene).kind == "list"
 
 
-@pytest.mark.parametrize(("fill", "ticked"), [("white", False), (BLUE, True)])
-def test_a_box_under_the_pointer_is_ticked_when_it_is_filled_in(fill, ticked):
-    window = Window()
-    window.pen.rectangle((48, 46, 116, 68), "#ececec")
-    window.box(50, 53, 9, 9, fill).text(66, 50, "Fragile")
-    found = locate.by_reading(Target(text="Fragile", kind="checkbox"), window.scene)
-    assert found.kind == "checkbox"
-    assert found.control.checked is ticked
-
-
 def test_selected_text_is_a_part_of_its_field():
     window = Window().text(20, 23, "Article:").box(80, 20, 230, 21)
     window.pen.rectangle((81, 21, 186, 40), BLUE)

@@ -13,7 +13,7 @@ from deskhand.locators import locate, trouble, waiting
 from deskhand.locators.actor import Actor
 from deskhand.locators.targets import Target
 from deskhand.screen import dialogs, report
-from deskhand.screen.parts import Window
+from deskhand.screen.parts import TOGGLES, Window
 from deskhand.screen.queries import NO_MATCH, SURELY_GREYED, Found, Miss, Trouble
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import onnx
@@ -75,11 +75,12 @@ class _Search:
         self._raised, self._responded = False, False
 
     async def once(self) -> tuple[Found, Frame]:
+        shy = self._strict or self._target.kind in TOGGLES
         try:
-            if self._strict or self._scroll:
+            if shy or self._scroll:
                 with waiting.unless_fatal():
                     return await waiting.until(self._controller, self._look, 0)
-            if self._strict:  # the pointer may be resting on it, which shades it
+            if shy:  # the pointer may be resting on it, which shades it
                 await waiting.uncover(self._controller, always=True)
             if self._scroll and (seen := await self._scroll_to(self._scroll)):
                 return seen

@@ -21,7 +21,7 @@ _IN_COMPANY = ("tab", "menuitem", "heading", "button")
 
 def reconciled(found: Detections, frame: Frame) -> Detections:
     controls = [box for box in found.controls if box.called or _has_its_shape(box, found.texts)]
-    controls = _by_company(controls)
+    controls, found = _without_lists(_by_company(controls), found)
     found = replace(found, panes=[*found.panes, *_bare_windows(replace(found, controls=controls), frame.size.rect)])
     areas = [pane.rect for pane in found.panes if pane.kind == "area"]
     texts = _joined([part for text in found.texts for part in _parted(text, controls)], controls, areas)
@@ -80,6 +80,19 @@ def _bare_windows(found: Detections, screen: Rect) -> Iterator[Pane]:
             framed = any(pane.kind in ("area", "table") and pane.rect.is_about(body) for pane in found.panes)
             if body.height > window.rect.height / 2 and not framed:
                 yield Pane("area", body)
+
+
+def _without_lists(controls: Sequence[Box], found: Detections) -> tuple[list[Box], Detections]:
+    """Take for a table each menu whose second column stops well short of its side, where shortcuts would stand."""
+    kept, panes = list(controls), []
+    for pane in found.panes:
+        items = [box for box in kept if box.name == "menuitem" and pane.rect.contains(box.rect.centre)]
+        rows = [[text.rect for text in found.texts if box.rect.contains(text.rect.centre)] for box in items]
+        ends = [bounds(row).right for row in rows if len(row) > 1]
+        if pane.kind == "popup" and len(ends) > 1 and pane.rect.right - max(ends) > 2.5 * items[0].rect.height:
+            kept, pane = [box for box in kept if box not in items], pane._replace(kind="table")
+        panes.append(pane)
+    return kept, replace(found, panes=panes)
 
 
 def _has_its_shape(box: Box, texts: Sequence[Box]) -> bool:

@@ -9,7 +9,7 @@ from deskhand.models.labels.hands import GiveUp, Hands
 from deskhand.models.labels.questions import Questions
 from deskhand.models.labels.screen import Screen
 
-_PROMPT = re.compile(r"^\S*(\w[@:;]\S*|\w\$|~)\s?[$#%>]?(?<=[$#%>])(\s|$)|^[$#%]\s?$|^PS \S+>")
+_PROMPT = re.compile(r"^\S*(\w[@:;]\S*( [~/]\S*)?|\w\$|~)\s?[$#%>]?(?<=[$#%>])(\s|$)|^[$#%]\s?$|^PS \S+>")
 
 
 def has_prompt(screen: Screen) -> bool:
