@@ -197,6 +197,10 @@ def _worded(query: Query, wanted: str, snapshot: Snapshot) -> list[Found]:
             found.append(_as_found(owner, text))
         else:
             found.append(Found(text.rect.centre, text.rect, text.kind, (text.rect,), control=owner))
+    if not found and (not kinds or "link" in kinds):
+        lines = [text for text in snapshot.texts if matching.skeleton(wanted) in matching.skeleton(text.text)]
+        links = _named(query, [link for line in lines for link in snapshot.links_in(line)], wanted)
+        found = [Found(link.rect.centre, link.rect, "link", (link.rect,)) for link in links]
     if not found and len(wanted) == 1 and (not kinds or "icon" in kinds):
         icons = [each for each in snapshot.controls if each.kind == "icon" and not each.dimmed]
         found = [_as_found(each) for each in icons if matching.closeness(snapshot.sign_on(each), wanted)]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
@@ -23,7 +24,8 @@ from deskhand.screen.parts import (
 )
 from deskhand.screen.tables import Table, find_tables
 from deskhand.vision.detector import Box, Detections
-from deskhand.vision.ocr import Text
+from deskhand.vision.ink import is_underlined
+from deskhand.vision.ocr import Text, join
 from deskhand.vision.panes import WINDOWS, Pane
 
 _SIGNS = {"x": "x", "X": "x", "×": "x", "+": "+", "-": "-", "–": "-", "—": "-", "=": "=", "/": "/", "?": "?"}
@@ -87,6 +89,12 @@ class Snapshot:
     def owner(self, text: Text) -> Control | None:
         """Return the control that one of `texts` is on, or the check box that it names."""
         return self._written[text][1] if text in self._written else None
+
+    def links_in(self, text: Text) -> list[Text]:
+        """Return the underlined stretches of a line that the detector has taken for one plain text."""
+        runs = groupby(text.words, lambda word: is_underlined(self.frame.pixels, word.rect))
+        links = [replace(join(list(words)), kind="link") for underlined, words in runs if underlined]
+        return [link for link in links if link.text != text.text and text.kind in ("text", "link")]
 
     def role(self, text: Text) -> str:
         """Return the detector's word for one of `texts`, such as "title" or "cell"."""

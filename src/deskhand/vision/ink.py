@@ -106,6 +106,15 @@ def between_rules(pixels: Pixels, line: Rect) -> list[Rect]:
     ]
 
 
+def is_underlined(pixels: Pixels, word: Rect) -> bool:
+    """Return whether a rule runs under a word. Browsers break theirs at each tail of a letter."""
+    patch = pixels[word.y : word.bottom + 4, word.x : word.right, 1].astype(np.int16)
+    marks = np.abs(patch - np.median(patch)) > 50
+    rows = marks[word.height * 3 // 4 :]
+    joined = (rows[:, :-2] & rows[:, 1:-1] & rows[:, 2:]).sum(axis=1)
+    return word.width > word.height and bool(joined.max(initial=0) > 0.6 * word.width)
+
+
 def fitted(shades: Pixels, stretch: float = 1) -> tuple[Pixels, float]:
     """Return the ink at the recogniser's size, and how much wider that has made it. A lone dash stays thin."""
     zoom = min(_MOST_ZOOM, _TALLEST / (len(shades) - 2))

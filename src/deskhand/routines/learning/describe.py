@@ -57,6 +57,9 @@ class Describer:
             return aim
         if control and control.kind == "area" and for_keys and not effects and (aim := self.input(control)):
             return aim
+        links = [link for link in self._snapshot.links_in(text) if link.rect.grow(2).contains(at)] if text else []
+        if links and (aim := self._singled_out(Target(text=self._wording.name(links[0].text)), links[0].rect)):
+            return aim
         if text and (aim := self._worded(text)):
             # It matters where in the words if the caret goes there, or if they may be several things read as one:
             # a menu bar, or a sentence with a link in it.

@@ -82,7 +82,9 @@ class Drafter:
             effects = [rect for rect in effects if not _is_field(before, rect)]
         if found and found.kind in TOGGLES and isinstance(action, actions.Click):
             was, now = (expectations.is_ticked(snapshot, found) for snapshot in (before, after))
-            step = replace(step, expect=Expect(checked=now) if was is not None and was != now else None)
+            if now is None and was is not None and any(rect.intersect(found.rect).area for rect in effects):
+                now = not was or found.kind == "radio"  # the pointer now shades it
+            step = replace(step, expect=Expect(checked=now) if now not in (None, was) else None)
         outcome = outcomes.observe(before, after, effects, self._wording, found, self._past)
         lit = found is not None and found.kind == "text" and _is_lit(before, after, found.rect)
         return [Draft(step, take, found, outcome, self._layout(before), self._premise(before, aim), lit=lit)]
