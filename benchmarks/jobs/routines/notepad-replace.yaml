@@ -2,6 +2,7 @@ steps:
   - {command: menu, path: Search > Replace}
   - {command: type, target: Find What, text: "{{old}}"}
   - {command: type, target: Replace With, text: "{{new}}"}
-  - {command: click, target: Replace All}
+  - {command: click, target: Find Next}
+  - {command: click, target: {text: Replace, kind: button}}
   - {command: click, target: Cancel, expect: {gone: Find What}}
   - {command: menu, path: File > Save}

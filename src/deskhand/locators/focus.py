@@ -110,6 +110,10 @@ def dropped_list(before: Snapshot, now: Snapshot, field: Rect) -> Rect | None:
     if before.frame.size != now.frame.size:
         return None
     old = {(text.text, text.rect.x) for text in before.texts}
+    # The field before this one changes too, as it loses the focus.
+    neighbours = [
+        a for a in before.inputs if any(a.rect.is_about(b.rect, 0.7) for b in now.inputs) and a.kind != "area"
+    ]
     beside = (Rect(field.x - 30, y, field.width + 500, 700) for y in (field.bottom + 4, field.y - 704))
     for side in (each.intersect(now.frame.size.rect) for each in beside if each.intersect(now.frame.size.rect).area):
         for change in changes(before.frame.crop(side), now.frame.crop(side)):
@@ -123,6 +127,7 @@ def dropped_list(before: Snapshot, now: Snapshot, field: Rect) -> Rect | None:
             if (
                 hangs
                 and fresh
+                and not any(each.rect.grow(8).holds(rect) for each in neighbours)
                 and rect.width >= min(0.8 * field.width, 150)
                 and _is_boxed(before.frame, now.frame, rect, fresh[0].rect)
             ):

@@ -146,6 +146,10 @@ class _Layout:
         return [(gap, line)] if clear and gap < _FARTHEST * max(10, line.rect.height) else []
 
     def _is_clear(self, way: Rect, control: Control, line: Line) -> bool:
-        """An icon may stand between a caption and its control, as a button for help often does."""
-        things: list[Control | Line] = [*(each for each in self._solid if each.kind != "icon"), *self._loose]
+        """An icon may stand between a caption and its control, as a button for help often does.
+
+        So may the box that switches an input on.
+        """
+        slight = ("icon", *(TOGGLES if control.kind in INPUTS else ()))
+        things: list[Control | Line] = [*(each for each in self._solid if each.kind not in slight), *self._loose]
         return not any(each.rect.intersect(way).area for each in things if each not in (control, line))

@@ -32,6 +32,8 @@ def text_extent(frame: Frame, field: Rect, line: Rect | None) -> Rect | None:
         return None
     reach = max(line.height, field.height // 2)
     for mark in marks:
+        if mark.height > max(2 * line.height, 0.7 * field.height) and not _is_block(frame, field, mark):
+            continue
         if line.x < mark.right and mark.x - line.right < 0.6 * reach and mark.right > line.right + 2:
             line = line.union(mark)
     signs = [each for each in marks if 0 <= line.x - each.right < reach / 2 and each.height < 0.4 * line.height]
@@ -106,7 +108,8 @@ def _blobs(frame: Frame, field: Rect, ink: int = _INK) -> list[Rect]:
     inner = field.grow(-_BORDER)
     blobs = (
         Rect(x + field.x, y + field.y, w, h)
-        for x, y, w, h, _ in cv2.connectedComponentsWithStats(marks)[2][1:].tolist()
+        for x, y, w, h, ink_area in cv2.connectedComponentsWithStats(marks)[2][1:].tolist()
+        if ink_area > 0.25 * w * h or max(w / 2, h / 0.7) < field.height  # or it is what is left of the outline
     )
     return sorted(
         each for each in blobs if inner.contains(each.centre) and each.area > 1 and each.height < field.height - 2
@@ -121,7 +124,9 @@ def _bars(frame: Frame, field: Rect, text: Rect | None) -> list[int]:
     tall = np.ones((max(field.height * 2 // 5, text.height + 2 if text else 0) | 1, 1), np.uint8)
     columns = cv2.morphologyEx(marks, cv2.MORPH_OPEN, tall, borderValue=0)[len(marks) // 2].astype(int)
     edges = np.flatnonzero(np.diff(columns, prepend=0, append=0)).reshape(-1, 2).tolist()
-    return [right - left for left, right in edges if left >= _BORDER and right <= field.width - _BORDER]
+    # The outline's right side may lie well inside the detector's box.
+    last = min(field.width - _BORDER, max(field.width - 10, text.right - field.x + 4 if text else 0))
+    return [right - left for left, right in edges if left >= _BORDER and right <= last]
 
 
 def _marks(frame: Frame, rect: Rect, ink: int = _INK) -> NDArray[np.uint8]:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Protocol, TypeVar
 
 from deskhand.core.geometry import Point, Rect
-from deskhand.vision.alphabet import UNKNOWN
+from deskhand.vision.alphabet import READABLE, UNKNOWN
 from deskhand.vision.detector import Box
 from deskhand.vision.ocr import Text, join
 
@@ -141,7 +141,8 @@ class Control:
 
     @property
     def held(self) -> list[Line]:
-        return [line for line in self.lines if not any(line in caption for caption in self.captions)]
+        own = [line for line in self.lines if not any(line in caption for caption in self.captions)]
+        return [line for line in own if not (line.rect.x > self.rect.centre.x and _is_icon(line))]
 
     @property
     def value(self) -> str | None:
@@ -195,6 +196,13 @@ class Control:
     def cut_off(self) -> bool:
         text = self.content if self.kind in INPUTS else self.caption
         return bool(text and text.cut_off)
+
+
+def _is_icon(line: Line) -> bool:
+    """An eye or a cross at the end of a field is read as one strange character."""
+    return bool(
+        line.text and len(line.text.text) == 1 and (line.text.text not in READABLE or line.text.text == UNKNOWN)
+    )
 
 
 def _is_doubtful(chance: float) -> bool:

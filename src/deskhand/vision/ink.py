@@ -87,7 +87,8 @@ def _rub_out_caret(contrast: NDArray[np.int16], marks: NDArray[np.bool_]) -> Non
         top, bottom = int(rows[0]), int(rows[-1]) + 1
         width = int(np.argmin(marks[top:bottom, order].all(axis=0)))
         letters = np.flatnonzero(marks[:, order[width + 1 :]].any(axis=1))
-        if width and len(letters) and top <= letters[0] and bottom > letters[-1] + 2 and bottom - top > max(8, width):
+        above, below = (letters[0] - top, bottom - 1 - letters[-1]) if len(letters) else (0, 0)
+        if width and above >= 0 and below > (above < 2) and bottom - top > max(8, width):
             contrast[:, order[:width]] = 0
 
 
