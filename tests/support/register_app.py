@@ -23,7 +23,7 @@ def save(_event):
     if not refused:
         with (folder / "saved").open("a") as saved:
             saved.write(json.dumps([text.get(), time.monotonic()]) + "\n")
-    status["text"] = "Refused" if refused else "Saved"
+    status["text"] = "Kept back" if refused else "Saved"
     text.set("")
 
 

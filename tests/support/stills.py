@@ -1,6 +1,7 @@
 """Screens that stand still: a page as Chromium draws it, and a desktop that shows one frame and notes its input."""
 
 import contextlib
+import os
 import shutil
 
 from deskhand.desktops.base import Desktop
@@ -39,7 +40,7 @@ def chromium():
 
 
 class Still(Desktop):
-    name = "still"
+    name = f"still-{os.getpid()}"  # a run locks its desktop by name, and tests run side by side
 
     def __init__(self, frame, boxes, scale=1):
         self.shown, self._boxes, self._scale, self._at = frame, boxes, scale, None

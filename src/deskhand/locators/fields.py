@@ -13,7 +13,7 @@ from deskhand.core.geometry import Rect
 from deskhand.locators import focus, waiting
 from deskhand.locators.actor import Actor, Role, SetField
 from deskhand.screen import dialogs, matching, values
-from deskhand.screen.fields import count_marks, has_selection
+from deskhand.screen.fields import count_marks, selection
 from deskhand.screen.parts import INPUTS, Control
 from deskhand.screen.queries import Found, Miss, Trouble
 from deskhand.screen.snapshot import Snapshot
@@ -193,7 +193,7 @@ class _Filling:
 
         with contextlib.suppress(Miss):
             await waiting.until(self._controller, arrived, self._patience)
-        completed = has_selection(await self._controller.frame(), self._place)
+        completed = selection(await self._controller.frame(), self._place)
         if (completed or await self._complaint()) and not self._in_place:
             await self._require_front()
             await self._press("delete", role=self._role, settle=True)  # the selected rest of an inline completion

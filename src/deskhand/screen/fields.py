@@ -45,9 +45,10 @@ def has_caret(frame: Frame, field: Rect, text: Rect | None) -> bool:
     return any(text or width <= 3 for width in _bars(frame, field, text))
 
 
-def has_selection(frame: Frame, field: Rect) -> bool:
-    """Return whether a block stands in it, with letters cut out of it or not."""
-    return any(each.height > 0.5 * field.height and _is_block(frame, field, each) for each in _blobs(frame, field))
+def selection(frame: Frame, field: Rect) -> Rect | None:
+    """Return the block that stands in a field, with letters cut out of it or not."""
+    tall = (each for each in _blobs(frame, field) if each.height > 0.5 * field.height)
+    return next((each for each in tall if _is_block(frame, field, each)), None)
 
 
 def is_pale(frame: Frame, line: Rect) -> bool:

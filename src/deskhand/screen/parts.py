@@ -154,9 +154,12 @@ class Control:
     @property
     def hidden(self) -> bool:
         """Whether it shows dots or stars in place of its text."""
-        if self.kind != "field" or self.box.chance("hidden") > 0.5:
-            return self.kind == "field"
-        said = "".join(line.text.text for line in self.held if line.text)
+        if self.kind != "field":
+            return False
+        texts = [line.text for line in self.held if line.text]
+        said = "".join(text.text for text in texts)
+        if self.box.chance("hidden") > 0.5:
+            return any(text.unsure for text in texts) or len(set(filter(str.isalnum, said))) < 2
         return len(said) > 1 and 3 * sum(letter in "*•+ж" for letter in said) > 2 * len(said)  # stars that run together
 
     @property
@@ -189,6 +192,12 @@ class Control:
             return _is_doubtful((self.mark or self.box).chance("checked"))
         if self.kind not in INPUTS:
             return bool(self.caption and self.caption.unsure)
+        # A caption, a unit or a count may stand in it beside the value. A spin box is seldom empty.
+        pieces = [line for line in self.held if line.text and self.kind != "area"]
+        if len(pieces) > 1 or (self.kind == "spinbox" and not re.match(r"\W*\d|\D+$", self.value or "")):
+            return True
+        if self.box.chance("partly_selected"):
+            return True
         hints = [line.box.chance("placeholder") for line in self.lines if self.kind != "area"]
         return bool(self.content and self.content.unsure) or any(map(_is_doubtful, [self.box.chance("hidden"), *hints]))
 

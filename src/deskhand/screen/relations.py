@@ -48,6 +48,8 @@ def with_its_ink(field: Box, texts: Sequence[Box], frame: Frame) -> tuple[Box, l
     if field.name != "field" and inside:  # its arrows are ink too
         return field, outside + inside
     marks, _ = fields.count_marks(frame, own) if field.name == "field" else (0, False)
+    if not marks and inside and field.chance("hidden") > 0.5:  # reading it will tell
+        return field, outside + inside
     if marks > (2 if inside else 1) or field.chance("hidden") > 0.5:
         return replace(field, chances={**field.chances, "hidden": 1}), outside + [
             t for t in inside if t.rect.bottom < own.centre.y
@@ -59,7 +61,10 @@ def with_its_ink(field: Box, texts: Sequence[Box], frame: Frame) -> tuple[Box, l
     could_be_hint = last and field.chance("disabled") < 0.15 and 0.005 < last.chance("placeholder") < 0.5
     if could_be_hint and fields.is_pale(frame, inside[-1].rect):  # some themes' values are as pale, so it stays unsure
         inside[-1] = replace(inside[-1], name="placeholder", chances={**inside[-1].chances, "placeholder": 0.7})
-    return replace(field, chances={**field.chances, "hidden": 0}) if inside else field, outside + inside
+    # Light and dark letters in one line are misread.
+    mixed = extent and (block := fields.selection(frame, own)) and extent.width > block.width + 4
+    chances = {**field.chances, "hidden": 0, "partly_selected": bool(mixed)}
+    return replace(field, chances=chances) if inside else field, outside + inside
 
 
 def _bare_windows(found: Detections, screen: Rect) -> Iterator[Pane]:
@@ -86,11 +91,11 @@ def _without_lists(controls: Sequence[Box], found: Detections) -> tuple[list[Box
     """Take for a table each menu whose second column stops well short of its side, where shortcuts would stand."""
     kept, panes = list(controls), []
     for pane in found.panes:
-        items = [box for box in kept if box.name == "menuitem" and pane.rect.contains(box.rect.centre)]
-        rows = [[text.rect for text in found.texts if box.rect.contains(text.rect.centre)] for box in items]
-        ends = [bounds(row).right for row in rows if len(row) > 1]
-        if pane.kind == "popup" and len(ends) > 1 and pane.rect.right - max(ends) > 2.5 * items[0].rect.height:
-            kept, pane = [box for box in kept if box not in items], pane._replace(kind="table")
+        texts = [text for text in found.texts if pane.kind == "popup" and pane.rect.contains(text.rect.centre)]
+        ends = [row[-1].rect for row in in_rows(texts) if len(row) > 1]
+        if len(ends) > 1 and pane.rect.right - bounds(ends).right > 4 * ends[0].height:
+            kept = [box for box in kept if box.name != "menuitem" or not pane.rect.contains(box.rect.centre)]
+            pane = pane._replace(kind="table")
         panes.append(pane)
     return kept, replace(found, panes=panes)
 

@@ -94,7 +94,10 @@ def groups(frames: Sequence[Rect], lines: Sequence[Line], windows: Sequence[Wind
         ]
         legend = max(on_top, key=lambda line: line.box.chance("legend"), default=None)
         if legend and legend.box.chance("legend") > 0.05:
-            found.append(Group(frame.union(legend.rect), legend))
+            # Two faint frames, one over the other, are taken for one.
+            later = [each.rect for each in lines if each.role == "legend" and each.rect.y > legend.rect.bottom]
+            bottom = min([frame.bottom, *(rect.y for rect in later if abs(rect.x - legend.rect.x) < 3)])
+            found.append(Group(frame._replace(height=bottom - frame.y).union(legend.rect), legend))
     legends = [line for line in lines if line.role == "legend"]
     for legend in (line for line in legends if all(group.legend is not line for group in found)):
         own, limit = legend.rect, screen if legend.window is None else windows[legend.window].rect

@@ -22,6 +22,8 @@ WEIGHTS = Path(__file__).with_name("detector.onnx")
 _IN_CORE = 0.35
 _PEAK = {maps.TEXTS: 0.45, maps.CONTROLS: 0.65}
 """How sure the surest cell of a core must be. A line that turns out to have no letters costs nothing."""
+_SMALL, _LOW_PEAK = ("checkbox", "radio"), 0.45
+"""Their cores are a cell or two, which seldom lie squarely on the grid."""
 _END = 30
 """Pixels."""
 _MOST_PIXELS = 3_000_000
@@ -155,7 +157,7 @@ def _boxes(output: NDArray[np.float16], layer: maps.Layer, screen: Rect) -> list
             dict(zip(names, chances[n], strict=True)),
         )
         for n in np.argsort(-np.bincount(owners, core, count - 1), kind="stable")
-        if peaks[n] >= _PEAK[layer]
+        if peaks[n] >= (_LOW_PEAK if names[classes[n].argmax()] in _SMALL else _PEAK[layer])
     ]
     return _without_doubles([box for box in boxes if box.rect.area])
 

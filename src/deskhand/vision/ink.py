@@ -69,7 +69,8 @@ def lift(pixels: Pixels, line: Rect) -> Ink | None:
         rim = cv2.dilate(foreign[labels].astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
         outside = np.ones(rim.shape, bool)
         outside[own.slices] = False
-        contrast[rim & outside] = 0
+        solid = foreign & (blobs[:, 4] == blobs[:, 2] * blobs[:, 3])  # a terminal's cursor
+        contrast[(rim & outside) | solid[labels]] = 0
     _rub_out_caret(contrast, contrast > 0.3 * strongest)
     kept = Rect(*cv2.boundingRect((contrast > 0.3 * strongest).astype(np.uint8)))
     if not kept.area:
@@ -88,7 +89,8 @@ def _rub_out_caret(contrast: NDArray[np.int16], marks: NDArray[np.bool_]) -> Non
         width = int(np.argmin(marks[top:bottom, order].all(axis=0)))
         letters = np.flatnonzero(marks[:, order[width + 1 :]].any(axis=1))
         above, below = (letters[0] - top, bottom - 1 - letters[-1]) if len(letters) else (0, 0)
-        if width and above >= 0 and below > (above < 2) and bottom - top > max(8, width):
+        overhangs = below > (above < 2) or width > 0.35 * (bottom - top)
+        if width and above >= 0 and overhangs and bottom - top > max(8, width):
             contrast[:, order[:width]] = 0
 
 
@@ -100,10 +102,11 @@ def between_rules(pixels: Pixels, line: Rect) -> list[Rect]:
     if line.width > 2 * line.height:
         steps = (cv2.absdiff(patch[:, 1:], patch[:, :-1]) > 8).mean(axis=0)
         for x in np.flatnonzero(steps > 0.88).tolist():
-            cuts += [x + 1] * (min(x - cuts[-1], line.width - x) > line.height / 2)
+            cuts += [x + 1] * (x - cuts[-1] > 1 and line.width - x > line.height / 2)
     return [
         Rect.between(line.x + left + 2 * bool(left), line.y, line.x + right, line.bottom)
         for left, right in pairwise([*cuts, line.width])
+        if right - left > line.height / 2 or len(cuts) == 1
     ]
 
 

@@ -57,7 +57,8 @@ class Describer:
             return aim
         if control and control.kind == "area" and for_keys and not effects and (aim := self.input(control)):
             return aim
-        links = [link for link in self._snapshot.links_in(text) if link.rect.grow(2).contains(at)] if text else []
+        lines = [each for each in self._texts if each.rect.grow(2).contains(at)]
+        links = [link for each in lines for link in self._snapshot.links_in(each) if link.rect.grow(2).contains(at)]
         if links and (aim := self._singled_out(Target(text=self._wording.name(links[0].text)), links[0].rect)):
             return aim
         if text and (aim := self._worded(text)):
