@@ -54,7 +54,7 @@ def _stands_in(frame: Frame, field: Control) -> bool:
     end = (
         field.rect.right
         if field.kind == "field"
-        else min(field.rect.right - field.rect.height * 3 // 4, (text.right if text else field.rect.x) + 16)
+        else min(field.rect.right - field.rect.height * 3 // 4, (text.right if text else field.rect.x + 12) + 16)
     )
     return fields.has_caret(frame, field.rect._replace(width=end - field.rect.x), text)
 

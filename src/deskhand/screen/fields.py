@@ -47,8 +47,10 @@ def has_caret(frame: Frame, field: Rect, text: Rect | None) -> bool:
 
 def selection(frame: Frame, field: Rect) -> Rect | None:
     """Return the block that stands in a field, with letters cut out of it or not."""
-    tall = (each for each in _blobs(frame, field) if each.height > 0.5 * field.height)
-    return next((each for each in tall if _is_block(frame, field, each)), None)
+    marks = glyphs(frame, field)
+    block = max(marks, key=lambda each: each.height, default=None)
+    letters = [each.height + 1 for each in marks if block and not block.holds(each) and each.x < block.right + 40]
+    return block if block and block.height > max([12, *letters]) and _is_block(frame, field, block) else None
 
 
 def is_pale(frame: Frame, line: Rect) -> bool:

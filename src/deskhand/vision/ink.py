@@ -86,7 +86,8 @@ def _rub_out_caret(contrast: NDArray[np.int16], marks: NDArray[np.bool_]) -> Non
     for order in (columns[::-1], columns) if len(columns) > 2 else ():
         rows = np.flatnonzero(marks[:, order[0]])
         top, bottom = int(rows[0]), int(rows[-1]) + 1
-        width = int(np.argmin(marks[top:bottom, order].all(axis=0)))
+        adjoining = np.abs(order - order[0]) == np.arange(len(order))
+        width = int(np.argmin(marks[top:bottom, order].all(axis=0) & adjoining))
         letters = np.flatnonzero(marks[:, order[width + 1 :]].any(axis=1))
         above, below = (letters[0] - top, bottom - 1 - letters[-1]) if len(letters) else (0, 0)
         overhangs = below > (above < 2) or width > 0.35 * (bottom - top)

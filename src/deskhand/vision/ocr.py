@@ -110,9 +110,6 @@ def _read(second: Paddle, data: bytes, height: int) -> Text | None:
         best, rivals, unsure = _weigh(
             [best, *(_wary_of_codes(spell(shades, each)) for each in _STRETCHES)], second.spell(shades)
         )
-    elif 0 < len(best) < 4 and shades.shape[1] - best[-1].x > height:  # the strokes of "All" pass for a caret
-        if len(theirs := second.spell(shades)) > len(best):
-            best, rivals, unsure = theirs, [best], _weakest(theirs) < _SURE
     if not (words := list(_words(_cased(best, shades), shades))):
         return None
     if unsure:  # the doubt is in the words that some reading lacks, or else in the weakest
