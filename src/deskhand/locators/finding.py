@@ -126,7 +126,8 @@ class _Search:
         dimmed = any(line.dimmed and line.rect.grow(2).contains(point) for line in snapshot.lines) or (
             own and own.dimmed
         )
-        covers = bool(own and own.rect.intersect(front.rect).grow(-4).area)
+        # A panel of a page can look like a window, but a dialog has a button.
+        covers = own and own.rect.intersect(front.rect).grow(-4).area and dialogs.controls_in(snapshot, front, "button")
         if not dimmed and not dialogs.is_message_box(snapshot, front):
             if not own or not covers or (self._raised and self._responded):
                 return
@@ -142,10 +143,9 @@ class _Search:
             problem += locate.what_was_tried(self._target, snapshot)
         if snapshot and miss.absent:
             places = locate.nearest(self._target, snapshot)
-            if (front := dialogs.front(snapshot)) and (
-                snapshot.dimmed_texts or dialogs.is_message_box(snapshot, front)
-            ):
-                problem += f"; {dialogs.quote(snapshot, front)}"
+        front = dialogs.front(snapshot) if snapshot and advice != ANSWER_IT else None
+        if snapshot and front and (snapshot.dimmed_texts or dialogs.is_message_box(snapshot, front)):
+            problem += f"; {dialogs.quote(snapshot, front)}"
         control = (
             snapshot.control_at(places[0].centre)
             if snapshot and (len(places) > 1 or (places and miss.absent))

@@ -11,7 +11,7 @@ from itertools import pairwise
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect, bounds
 from deskhand.screen import fields, windows
-from deskhand.screen.parts import INPUTS, TOGGLES, WORDED, in_rows
+from deskhand.screen.parts import FIELDS, INPUTS, TOGGLES, WORDED, in_rows
 from deskhand.vision.detector import Box, Detections
 from deskhand.vision.ink import between_rules
 from deskhand.vision.panes import Pane
@@ -27,6 +27,7 @@ def reconciled(found: Detections, frame: Frame) -> Detections:
     texts = _joined([part for text in found.texts for part in _parted(text, controls)], controls, areas)
     texts = [replace(text, rect=rect) for text in texts for rect in between_rules(frame.pixels, text.rect)]
     controls = [box if box.called else _by_its_text(box, texts) for box in controls if box.called or _fits(box, texts)]
+    controls = [part for box in controls for part in _unstacked(box, texts)]
     for number, box in enumerate(controls):
         if box.name in INPUTS:
             controls[number], texts = with_its_ink(box, texts, frame)
@@ -98,6 +99,17 @@ def _without_lists(controls: Sequence[Box], found: Detections) -> tuple[list[Box
             pane = pane._replace(kind="table")
         panes.append(pane)
     return kept, replace(found, panes=panes)
+
+
+def _unstacked(box: Box, texts: Sequence[Box]) -> list[Box]:
+    """Return an input cut into its rows, if each has a caption of its own: fields that touch are found as one."""
+    own = box.rect
+    rows = in_rows(text for text in texts if own.contains(text.rect.centre)) if box.name in (*FIELDS, "list") else []
+    before = [text.rect for text in texts if text.rect.right < own.x]
+    if len(rows) < 2 or not all(any(abs(rect.centre.y - row[0].rect.centre.y) < 4 for rect in before) for row in rows):
+        return [box]
+    height = own.height // len(rows)
+    return [replace(box, rect=own._replace(y=own.y + n * height, height=height)) for n in range(len(rows))]
 
 
 def _has_its_shape(box: Box, texts: Sequence[Box]) -> bool:
