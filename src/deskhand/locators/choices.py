@@ -30,8 +30,9 @@ async def set_checked(actor: Actor, found: Found, wanted: bool, patience: float)
         return False
     if found.kind == "radio" and not wanted:
         raise Miss("cannot empty a radio button", "Check another one of its group.")
+    before = await actor.controller.frame()
     await inputs.click(actor, found)
-    await _state(actor, found, patience, wanted)
+    await _state(actor, found, patience, wanted, before)
     return True
 
 
@@ -40,9 +41,18 @@ async def is_checked(actor: Actor, found: Found, patience: float) -> bool:
     return await _state(actor, found, patience)
 
 
-async def _state(actor: Actor, found: Found, patience: float, wanted: bool | None = None) -> bool:
+async def _state(
+    actor: Actor, found: Found, patience: float, wanted: bool | None = None, before: Frame | None = None
+) -> bool:
     def look(frame: Frame) -> bool:
-        return expectations.require_tick(wanted, actor.controller.screen.read(frame), found)
+        now = actor.controller.screen.read(frame)
+        named = any(line.rect.is_about(place) for line in now.lines for place in found.evidence)
+        if before and before.size == frame.size and named and expectations.is_ticked(now, found) is None:
+            # A focus ring around the box and its caption looks like a field, so the box is read as it stood before.
+            pixels = before.pixels.copy()
+            pixels[found.rect.grow(1).slices] = frame.pixels[found.rect.grow(1).slices]
+            now = actor.controller.screen.read(Frame(pixels))
+        return expectations.require_tick(wanted, now, found)
 
     with contextlib.suppress(Miss):
         return (await waiting.until(actor.controller, look, min(_END_SECONDS, patience)))[0]

@@ -121,7 +121,8 @@ class _Search:
 
     def _require_in_front(self, snapshot: Snapshot, point: Point) -> None:
         own, front = snapshot.window_at(point), dialogs.front(snapshot)
-        if not front or own is front or (own and own.popup):
+        # What shows inside the front window cannot be behind it.
+        if not front or front.rect.contains(point) or (own and own.popup):
             return
         dimmed = any(line.dimmed and line.rect.grow(2).contains(point) for line in snapshot.lines) or (
             own and own.dimmed

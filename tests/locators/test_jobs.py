@@ -1,0 +1,18 @@
+"""The examples for real applications, judged by what the application wrote."""
+
+from pathlib import Path
+
+import deskhand
+from tests.support.form import until
+
+EXAMPLES = Path(__file__).parents[2] / "examples/applications"
+
+
+def test_mousepad_replaces_a_word_and_saves():
+    with deskhand.Sandbox((1024, 768), launcher=False) as box:
+        (notes := box.home / "notes.txt").write_text("Order hinges.\nHinges and more hinges.\n")
+        box.launch(["mousepad", notes])
+        values = {"old": "hinges", "new": "rivets"}
+        result = deskhand.play(EXAMPLES / "mousepad-replace.yaml", values, desktop=box.address, password=box.password)
+        assert result.success, result.error
+        until(lambda: notes.read_text() == "Order rivets.\nHinges and more rivets.\n")
