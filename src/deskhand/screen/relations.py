@@ -21,6 +21,7 @@ _IN_COMPANY = ("tab", "menuitem", "heading", "button")
 
 def reconciled(found: Detections, frame: Frame) -> Detections:
     controls = [box for box in found.controls if box.called or _has_its_shape(box, found.texts)]
+    controls = [box for box in controls if not _is_caption_of_toggle(box, controls)]
     controls, found = _without_lists(_by_company(controls), found)
     found = replace(found, panes=[*found.panes, *_bare_windows(replace(found, controls=controls), frame.size.rect)])
     areas = [pane.rect for pane in found.panes if pane.kind == "area"]
@@ -86,6 +87,13 @@ def _bare_windows(found: Detections, screen: Rect) -> Iterator[Pane]:
             framed = any(pane.kind in ("area", "table") and pane.rect.is_about(body) for pane in found.panes)
             if body.height > window.rect.height / 2 and not framed:
                 yield Pane("area", body)
+
+
+def _is_caption_of_toggle(box: Box, controls: Sequence[Box]) -> bool:
+    """A column of radio buttons looks like a menu, but a menu's item holds the whole of its tick."""
+    start = Rect(box.rect.x - box.rect.height, box.rect.centre.y, box.rect.height, 1)
+    toggles = (each.rect for each in controls if each.name in TOGGLES and box.name == "menuitem" and not box.called)
+    return any(rect.intersect(start).area and rect.centre.x < box.rect.x for rect in toggles)
 
 
 def _without_lists(controls: Sequence[Box], found: Detections) -> tuple[list[Box], Detections]:

@@ -111,7 +111,8 @@ class Snapshot:
 
     def field_at(self, place: Rect) -> Control:
         """Return the input that is known to be at this place, even if the detector does not make it out now."""
-        if found := next((each for each in self.controls if each.kind in INPUTS and each.rect.is_about(place)), None):
+        found = next((each for each in self.controls if each.kind in INPUTS and each.rect.is_about(place)), None)
+        if found and (found.kind != "field" or found.rect.x - place.x < place.height / 2):  # with its text's start
             return found
         box, texts = relations.with_its_ink(Box(place, "field"), self.found.texts, self.frame)
         return Control(
