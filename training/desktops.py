@@ -101,6 +101,9 @@ class Composer:
             levels = (np.arange(256) / 255) ** rng.uniform(0.75, 1.35) * rng.uniform(240, 262)
             levels = 255 - levels if rng.random() < 0.15 else levels
             sheet.pixels = cv2.LUT(sheet.pixels, np.clip(levels, 0, 255).astype(np.uint8))
+        zoom = rng.uniform(2, 3.4) / sheet.scale  # a browser's zoom goes further than any desktop's scale
+        if rng.random() < 0.12 and zoom < 2.5 and sheet.rect.area * zoom**2 < 2_500_000:
+            return sheet.resized(zoom)
         return sheet.resized(rng.uniform(0.85 if sheet.scale == 1 else 0.65, 1.3)) if rng.random() < 0.12 else sheet
 
     def _put(self, desktop: Desktop, window: Sheet, within: Rect) -> Rect:

@@ -15,7 +15,7 @@ from deskhand.vision import maps
 
 RARITY = {
     "text": 0.2, "cell": 0.3, "icon": 0.6, "button": 0.6, "menuitem": 0.7, "field": 1.5, "list": 2, "spinbox": 3,
-    "switch": 6, "slider": 3, "radio": 1.5, "link": 2, "placeholder": 4,
+    "switch": 6, "slider": 3, "radio": 1.5, "link": 3, "tab": 2, "placeholder": 4,
     "title": 3, "area": 2, "hidden": 5, "window": 2, "popup": 2,
 }  # fmt: skip
 """How much more often than its share each sort of thing is trained on."""
