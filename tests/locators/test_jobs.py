@@ -16,3 +16,18 @@ def test_mousepad_replaces_a_word_and_saves():
         result = deskhand.play(EXAMPLES / "mousepad-replace.yaml", values, desktop=box.address, password=box.password)
         assert result.success, result.error
         until(lambda: notes.read_text() == "Order rivets.\nHinges and more rivets.\n")
+
+
+def test_thunar_renames_a_file_and_a_name_that_is_taken_halts():
+    with deskhand.Sandbox((1024, 768), launcher=False) as box:
+        (folder := box.home / "Invoices").mkdir()
+        for name in ("offer.txt", "order.txt"):
+            (folder / name).touch()
+        box.launch(["dbus-run-session", "thunar", folder])
+        options = {"desktop": box.address, "password": box.password}
+        renamed, refused = (
+            deskhand.play(EXAMPLES / "thunar-rename.yaml", {"old": old, "new": new}, **options)
+            for old, new in [("offer.txt", "quote.txt"), ("order.txt", "quote.txt")]
+        )
+        assert (renamed.status, refused.status) == ("succeeded", "drift"), renamed.error
+        assert {path.name for path in folder.iterdir()} == {"quote.txt", "order.txt"}

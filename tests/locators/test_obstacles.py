@@ -92,3 +92,20 @@ def test_a_refusal_stops_a_routine_that_expects_nothing(qt):
     with qt("field('Name')\ndef answer(): ask('Orders', 'The order could not be saved.', 'OK')") as app:
         result = app.play(click("Save"), click("OK"))
     assert result.status == "drift" and "could not be saved" in result.error and len(app.deeds) == 1
+
+
+def test_scrolling_passes_a_list_and_a_spin_box_that_would_take_the_wheel(qt):
+    source = """
+    page, area = W.QWidget(), W.QScrollArea(widgetResizable=True)
+    rows, inputs['Count'], names = W.QFormLayout(page), W.QSpinBox(value=5), W.QListWidget()
+    names.addItems(f'Name {n}' for n in range(9)); names.setFixedHeight(110)
+    for label, each in [('Remark', W.QLineEdit()), ('Count', inputs['Count']), ('Names', names)]:
+        rows.addRow(label, each)
+    for n in range(12):
+        rows.addRow(W.QLabel(f'Line {n}'))
+    rows.addRow('Last', inputs.setdefault('Last', W.QLineEdit()))
+    area.setWidget(page); area.setFixedHeight(240); form.addRow(area)
+    """
+    with qt(source) as app:
+        result = app.play(fill("Remark", "x"), fill("Last", "here", scroll="down"), SAVE)
+    assert app.saved == [{"Count": "5", "Last": "here"}], result.error

@@ -47,7 +47,7 @@ class App:
 
 
 @contextlib.contextmanager
-def _running(sandbox, command, log):
+def running(sandbox, command, log):
     """The shell is the parent, so that the test can end just this application and know when it has gone."""
     script = '"$@" & while [ ! -e "$0.close" ]; do sleep 0.05; done; kill $!; wait $!; touch "$0.gone"'
     sandbox.launch(["sh", "-c", script, log, *command])
@@ -63,7 +63,7 @@ def _running(sandbox, command, log):
 def open_app(sandbox, toolkit, source):
     """`toolkit` is qt, gtk or tk. `source` runs with the names of `toolkits/TOOLKIT_form.py`."""
     log, script = sandbox.home / f"app{next(_numbers)}.log", Path(__file__).with_name("toolkits") / f"{toolkit}_form.py"
-    return _running(sandbox, ["/usr/bin/python3", script, log, textwrap.dedent(source)], log)
+    return running(sandbox, ["/usr/bin/python3", script, log, textwrap.dedent(source)], log)
 
 
 @contextlib.contextmanager
@@ -96,7 +96,7 @@ def open_page(sandbox, body):
             f"--user-data-dir={log}.profile", f"http://127.0.0.1:{site.server_port}/",
         ]  # fmt: skip
         try:
-            with _running(sandbox, command, log) as app:
+            with running(sandbox, command, log) as app:
                 yield app
         finally:
             site.shutdown()

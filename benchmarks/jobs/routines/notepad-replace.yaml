@@ -1,4 +1,5 @@
 steps:
+  - {command: press, key: ctrl+home}
   - {command: menu, path: Search > Replace}
   - {command: type, target: Find What, text: "{{old}}"}
   - {command: type, target: Replace With, text: "{{new}}"}

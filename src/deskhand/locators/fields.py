@@ -13,7 +13,7 @@ from deskhand.core.geometry import Rect
 from deskhand.locators import focus, waiting
 from deskhand.locators.actor import Actor, Role, SetField
 from deskhand.screen import dialogs, matching, values
-from deskhand.screen.fields import count_marks, selection
+from deskhand.screen.fields import count_marks, glyphs, selection
 from deskhand.screen.parts import INPUTS, Control
 from deskhand.screen.queries import Found, Miss, Trouble
 from deskhand.screen.snapshot import Snapshot
@@ -101,20 +101,27 @@ class _Filling:
             return
         old = self._field.value
 
-        def emptied(frame: Frame) -> None:
+        def emptied(frame: Frame) -> bool:
+            """Return whether nothing at all is left."""
+            if not glyphs(frame, self._place):
+                return True
             now = self._controller.screen.read(frame).field_at(self._place)
             if not now.is_empty and (now.hidden or (now.value == old and not _MASK.fullmatch(old or ""))):
                 raise Miss("could not empty the field" + ("" if now.hidden else f', which still holds "{old}"'))
+            return now.is_empty
 
         await self._press("backspace")
+        await waiting.briefly(self._controller, lambda frame: not glyphs(frame, self._place))
         try:
-            await waiting.until(self._controller, emptied, min(_CLEAR_SECONDS, self._patience), settled=False)
+            blank, _ = await waiting.until(
+                self._controller, emptied, min(_CLEAR_SECONDS, self._patience), settled=False
+            )
         except Miss:  # on macOS, End and Home only scroll
             await self._require_front()
             await self._actor.send(Click(x=self._point.x, y=self._point.y, clicks=3), "to prepare", settle=False)
             await self._press("backspace")
-            await waiting.until(self._controller, emptied, self._patience)
-        if self._field.kind == "spinbox" or not (await self._controller.snapshot()).field_at(self._place).is_empty:
+            blank, _ = await waiting.until(self._controller, emptied, self._patience)
+        if self._field.kind == "spinbox" or not blank:
             await self._press("home", "shift+end")  # a mask or a default has stayed, and is typed over from its start
 
     async def _type(self) -> None:
@@ -246,7 +253,11 @@ def complaint(record: SetField, field: Control, frame: Frame) -> str | None:
 def require_held(actor: Actor, snapshot: Snapshot) -> None:
     """Raise `Miss` unless each field that was set, and is in view, still holds its value."""
     for record in actor.fields:
-        if (field := _in_view(record, snapshot)) and (why := complaint(record, field, snapshot.frame)):
+        field = _in_view(record, snapshot)
+        # It has been proved once, and no application turns a 1 into an l.
+        if not field or (field.value and not field.cut_off and matching.looks_same(field.value, record.value)):
+            continue
+        if why := complaint(record, field, snapshot.frame):
             name = f'"{record.name}"' if record.name else f"at {field.rect.centre}"
             advice = "" if record.secret else _REFORMATS
             raise Miss(

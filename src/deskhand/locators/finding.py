@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from deskhand.core.actions import Click, Direction, Scroll
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point
-from deskhand.locators import locate, trouble, waiting
+from deskhand.locators import locate, trouble, waiting, wheel
 from deskhand.locators.actor import Actor
 from deskhand.locators.targets import Target
 from deskhand.screen import dialogs, report
@@ -157,19 +157,24 @@ class _Search:
         return Miss(problem, advice, absent=miss.absent, places=places)
 
     async def _scroll_to(self, scroll: Scrolling) -> tuple[Found, Frame] | None:
-        """Scroll the way that is given, to the end, and then the other way."""
+        """Scroll the way that is given, to the end, and then the other way. A list first, and then the page around it."""
         controller, action = self._controller, scroll.action
         if scroll.over:
             try:
-                action = action.model_copy(
-                    update=(await find(self._actor, scroll.over, self._patience))[0].point._asdict()
-                )
+                point = (await find(self._actor, scroll.over, self._patience))[0].point
             except Miss as miss:
                 raise Trouble(f"needs to scroll over {scroll.over}, and {miss}", miss.advice) from None
-        elif action.x is None:
-            action = action.model_copy(
-                update=(controller.aim or [(await controller.frame()).size.rect.centre])[-1]._asdict()
-            )
+        else:
+            point = (action.points or controller.aim or [(await controller.frame()).size.rect.centre])[-1]
+        chosen = bool(scroll.over or action.points) or not onnx.available()
+        if (chosen or wheel.takes_it(await controller.snapshot(), point)) and (
+            seen := await self._wheel(action, point)
+        ):
+            return seen
+        return None if chosen else await self._wheel(action, point, on_page=True)
+
+    async def _wheel(self, action: Scroll, at: Point, *, on_page: bool = False) -> tuple[Found, Frame] | None:
+        controller, stuck = self._controller, True
         for way in (action.direction, _OPPOSITE[action.direction]):
             for _ in range(MOST_SCROLLS):
                 try:
@@ -180,8 +185,12 @@ class _Search:
                     if not miss.absent:
                         return None
                 frame, self._actor.last = await controller.frame(), None  # what comes into view is not an answer
-                moved = await self._actor.send(action.model_copy(update={"direction": way}), "to prepare")
-                if not moved and not await waiting.stirs(controller, frame, _SCROLL_SECONDS):
+                if on_page:
+                    at = wheel.on_page(await controller.snapshot(frame), at, off_lists=stuck)
+                turn = action.model_copy(update={"direction": way, **at._asdict()})
+                moved = await self._actor.send(turn, "to prepare")
+                stuck = not moved and not await waiting.stirs(controller, frame, _SCROLL_SECONDS)
+                if stuck and (not on_page or at == wheel.on_page(await controller.snapshot(), at, off_lists=True)):
                     break
         return None
 

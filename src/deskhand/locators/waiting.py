@@ -19,6 +19,7 @@ from deskhand.vision.changes import changes
 T = TypeVar("T")
 
 _POLL = 0.02
+_MOMENT = 0.08
 _RESTLESS_POLL = 0.3
 """Every frame that is looked at is stored, so a screen that keeps moving is looked at less often."""
 
@@ -49,6 +50,13 @@ async def until(
         if late:
             raise miss
         await asyncio.sleep(_POLL if looks < 8 else _RESTLESS_POLL)
+
+
+async def briefly(controller: Controller, is_so: Callable[[Frame], bool]) -> None:
+    """Give a quick test of pixels a moment to come true, which saves reading a screen that is about to change."""
+    end = monotonic() + _MOMENT
+    while not is_so(await controller.frame()) and monotonic() < end:
+        await asyncio.sleep(_POLL / 4)
 
 
 async def throughout(controller: Controller, look: Callable[[Frame], object], seconds: float, patience: float) -> None:

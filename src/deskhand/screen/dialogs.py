@@ -65,7 +65,8 @@ def lies_over(snapshot: Snapshot, dialog: Window, point: Point) -> bool:
 
 def quote(snapshot: Snapshot, window: Window) -> str:
     """Return a sentence that says that this dialog is in front, with its words and its buttons."""
-    said = " ".join(text.text for text in texts_in(snapshot, window))[:_LONGEST_QUOTE]
+    ticks = [each.name for each in controls_in(snapshot, window, *TOGGLES)]  # a round icon passes for a radio button
+    said = " ".join([text.text for text in texts_in(snapshot, window)] or ticks)[:_LONGEST_QUOTE]
     buttons = "".join(f" [{each.name}]" for each in controls_in(snapshot, window, "button")[:6])
     name = f'the dialog "{window.title}"' if window.title else "a dialog"
     return f"{name} is in front" + (f'. It says "{said}"{buttons}' if said or buttons else "")

@@ -45,6 +45,12 @@ def has_caret(frame: Frame, field: Rect, text: Rect | None) -> bool:
     return any(text or width <= 3 for width in _bars(frame, field, text))
 
 
+def is_caret(frame: Frame, field: Rect, line: Rect) -> bool:
+    """Return whether what was taken for a line of text is only the field's caret."""
+    own = [each for each in _blobs(frame, field) if each.intersect(line).area] if line.width < line.height else []
+    return len(own) == 1 and _is_bar(own[0], field)
+
+
 def selection(frame: Frame, field: Rect) -> Rect | None:
     """Return the block that stands in a field, with letters cut out of it or not."""
     marks = glyphs(frame, field)

@@ -26,6 +26,7 @@ from deskhand.vision.ocr import Text, join
 
 _SAME_SHAPE = str.maketrans("|’‘“”–—−×", "l''\"\"---x")
 _CONFUSED = str.maketrans("01589", "olsbg")
+_HARD_TO_TELL = str.maketrans("10", "lO")
 _MORE = "ǂ"
 """Stands for whatever follows in a text that is cut off. It is a letter that nobody looks for."""
 _DECORATION = re.compile(
@@ -145,6 +146,11 @@ def is_same(seen: str, typed: str) -> bool:
     """Return whether a text is just what was typed, case and punctuation included, as far as pixels can show."""
     letters = "".join(map(_either, plain(typed, cased=True)))
     return bool(re.fullmatch(letters, plain(seen, cased=True)))
+
+
+def looks_same(seen: str, typed: str) -> bool:
+    """Return whether two texts differ only in characters that are hard to tell apart, such as 1 and l."""
+    return is_same(seen.translate(_HARD_TO_TELL), typed.translate(_HARD_TO_TELL))
 
 
 def skeleton(text: str) -> str:

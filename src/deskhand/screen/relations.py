@@ -48,7 +48,7 @@ def with_its_ink(field: Box, texts: Sequence[Box], frame: Frame) -> tuple[Box, l
         if (part := rect.intersect(Rect(own.x + 2, own.y, own.width - 4, own.height))).width > 2:
             inside.append(replace(text, rect=part))
     if field.name != "field" and inside:  # its arrows are ink too
-        return field, outside + inside
+        return field, outside + [text for text in inside if not fields.is_caret(frame, own, text.rect)]
     marks, _ = fields.count_marks(frame, own) if field.name == "field" else (0, False)
     if not marks and inside and field.chance("hidden") > 0.5:  # reading it will tell
         return field, outside + inside
