@@ -17,7 +17,7 @@ from typing import Any
 
 from benchmarks.replay_apps import Browser, Look, Tk, Zenity
 from benchmarks.replay_ledger import Ledger, tally
-from deskhand.api.routines import aplay, learn
+from deskhand import aplay, learn
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.routines import load_routine
 from tests.routines.demonstration import click, demonstrate, press, wait, write

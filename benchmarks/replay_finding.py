@@ -15,12 +15,12 @@ from pathlib import Path
 
 import cv2
 
-from deskhand.api.routines import learn
+from deskhand import learn
 from deskhand.core.frame import Frame
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.locators.locate import locate
 from deskhand.routines import load_routine
-from deskhand.routines.steps import Target
+from deskhand.routines.forms import Target
 from deskhand.screen.reader import ScreenReader
 from deskhand.vision import encode
 from tests.routines.demonstration import click, demonstrate

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.miniwob_pages import Pages, open_pages
 from benchmarks.replay_ledger import Ledger, tally
-from deskhand.api.routines import aplay, learn
+from deskhand import aplay, learn
 from deskhand.routines import load_routine
 from tests.routines.demonstration import click, demonstrate, write
 

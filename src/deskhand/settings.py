@@ -58,6 +58,7 @@ class Options(TypedDict, total=False):
     check: str | Check | None
     rollback: bool | None
     memory: bool | None
+    reuse: bool | None
     runs_dir: str | Path | None
     on_event: Callable[[Event], object] | None
     env: Mapping[str, str] | None
@@ -97,6 +98,7 @@ class Settings(BaseModel):
     check: str | Check | None = None
     rollback: bool = False
     memory: bool = True
+    reuse: bool = False
     runs_dir: Path = Path("runs")
     on_event: Callable[[Event], object] | None = None
     env: Mapping[str, str] = Field(default_factory=dict, repr=False)

@@ -30,7 +30,7 @@ def run(
     task
         What to do, in plain words.
     """
-    from deskhand.api.tasks import start
+    from deskhand.api.starting import start
     from deskhand.cli.ask import Keyboard
     from deskhand.cli.conduct import see_through
     from deskhand.cli.output import print_result, say

@@ -35,7 +35,7 @@ def test_version_1_opens_whole():
 
 def test_a_newer_version_is_refused_by_name():
     with pytest.raises(UsageError, match="newer Deskhand"):
-        read(SAMPLE.read_bytes().replace(b'"version":1', b'"version":2', 1))
+        read(SAMPLE.read_bytes().replace(b'"version":1', b'"version":3', 1))
 
 
 def test_cut_anywhere_it_opens_up_to_its_last_whole_line():

@@ -9,11 +9,11 @@ from PIL import Image, ImageDraw, ImageFont
 from deskhand.core.actions import Click
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
+from deskhand.learning.learner import study
+from deskhand.learning.recorded import RecordedInput
 from deskhand.locators import expectations, locate
 from deskhand.locators.actor import Input
-from deskhand.routines.learning.lesson import study
-from deskhand.routines.learning.takes import Take
-from deskhand.routines.steps import Expect, Target
+from deskhand.routines.forms import Expect, Target
 from deskhand.screen import matching, values
 from deskhand.screen.reader import ScreenReader
 from deskhand.vision.ocr import Text
@@ -74,7 +74,7 @@ def archiving():
         Window().table(ROWS[:2]),
     ]
     clicks = [Click(x=40, y=71), Click(x=60, y=223), Click(x=270, y=123)]
-    takes = [Take(click, screens[n].png, screens[n + 1].png) for n, click in enumerate(clicks)]
+    takes = [RecordedInput(click, screens[n].png, screens[n + 1].png) for n, click in enumerate(clicks)]
     return study(takes, params={"ticket": "4471"}).steps
 
 
@@ -93,7 +93,7 @@ def test_a_row_must_leave_and_what_the_dialog_covered_is_no_result(archiving):
 def test_what_became_of_a_row_is_expected_in_full():
     before = Window().table().button(324, 58, "Refund")
     after = Window().table().button(324, 58, "Refund").text(150, 215, "Ticket 4471 refunded")
-    [step] = study([Take(Click(x=364, y=71), before.png, after.png)], params={"ticket": "4471"}).steps
+    [step] = study([RecordedInput(Click(x=364, y=71), before.png, after.png)], params={"ticket": "4471"}).steps
     assert step.expect.line == ("Ticket {{ticket}} refunded",)
 
 

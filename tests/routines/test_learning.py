@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 
 import deskhand
-from deskhand.api.routines import learn, play
+from deskhand import learn, play
 from deskhand.core.errors import UsageError
 from deskhand.routines import load_routine
 from tests.routines.demonstration import Script, click, demonstrate, press, wait, write
@@ -62,7 +62,7 @@ def test_the_routine_is_short_and_says_what_it_means(order):
     assert [step.describe({}) for step in routine.steps] == [
         "type '{{customer}}' into the field \"Customer\"",
         "type '{{secret:CODE}}' into the field \"Amount\"",
-        'click "Urgent"',
+        'check "Urgent"',
         'click "Save"',
         'click "Pay" in the row "Invoice {{invoice}}"',
     ]

@@ -1,4 +1,5 @@
 import json
+import re
 from importlib.resources import files
 from pathlib import Path
 
@@ -8,13 +9,17 @@ import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from deskhand.control.commands import COMMANDS
 from deskhand.core.errors import UsageError
-from deskhand.routines import Routine, load_routine, reader, template
+from deskhand.routines import Routine, comparing, load_routine, schema, template
 from deskhand.safety.secrets import Secrets
+from deskhand.screen.queries import Doubt
 
 ROOT = Path(__file__).parents[2]
-SAMPLES = [*(ROOT / "examples/routines").iterdir(), ROOT / "tests/formats/routine_v1/order.yaml"]
+SAMPLES = [
+    *(ROOT / "examples/routines").iterdir(),
+    *(ROOT / "examples/applications").glob("*.yaml"),
+    *(ROOT / "tests/formats/routine_v1").glob("*.yaml"),
+]
 SCHEMA = json.loads((files("deskhand.routines") / "routine.schema.json").read_text())
 
 
@@ -149,11 +154,118 @@ def test_samples_fit_the_schema_and_survive_packing(path):
     assert {name: each.data for name, each in again.images.items()} == {n: e.data for n, e in routine.images.items()}
 
 
-def test_the_schema_knows_what_the_reader_knows():
-    known = {key for command in [*COMMANDS, "expect", "read", *reader.VERBS] for key in reader.step_keys(command)}
-    defs = SCHEMA["$defs"]
-    assert set(defs["step"]["properties"]) == {"command", *known, *reader.REMARKS}
-    assert set(defs["target"]["anyOf"][1]["properties"]) == set(reader.TARGET_KEYS)
-    assert set(defs["expect"]["anyOf"][1]["properties"]) == set(reader.EXPECT_KEYS)
-    with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate([{"command": "clik"}], SCHEMA)
+def test_the_schema_in_the_package_is_the_one_that_the_steps_give():
+    assert json.loads(schema.written()) == schema.schema() == SCHEMA
+    for wrong in ({"command": "clik"}, {"command": "stop", "target": "Save"}, {"command": "if", "then": []}):
+        with pytest.raises(jsonschema.ValidationError):
+            jsonschema.validate([wrong], SCHEMA)
+
+
+@pytest.mark.parametrize(
+    ("step", "said"),
+    [
+        ("command: type\n  text: Flat #42", "takes '#42' for a comment. Put the text in quotes, as \"Flat #42\""),
+        ("command: click\n  target: Pay\n  row: Invoice #1042", "line 3: In row in the target of step 1"),
+        ('command: type\n  text: "C:\\temp\\report.txt"', "line 2: This looks like a Windows path"),
+        ("command: type\n  text: “hello”", "the quotes are curly"),
+    ],
+)
+def test_a_slip_of_yaml_is_named_and_not_typed(step, said):
+    with pytest.raises(UsageError, match=re.escape(said)):
+        load(f"- {step}\n")
+
+
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        ("Flat  # a comment", "Flat"),
+        ("'C:\\temp'", "C:\\temp"),
+        ('"Name:\\tAda"', "Name:\tAda"),
+        ("'{{a.b}}'", "{{a.b}}"),
+    ],
+)
+def test_what_is_no_slip_still_plays(written, typed):
+    assert actions(load(f"- command: type\n  text: {written}\n")) == [f"type {typed!r}"]
+
+
+LOOP = "- {command: read_table, into: rows}\n- {command: for_each, in: rows, steps: [%s]}"
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (LOOP % "{command: clik}", "line 2: Unknown command 'clik' in step 2.1"),
+        (
+            LOOP % "{command: type, text: '{{rwo.Sum}}'}",
+            "Step 2.1 uses {{rwo.Sum}}, but 'rwo' is no row here. Did you mean",
+        ),
+        (LOOP % "{command: type, text: '{{rows}}'}", "which is a table"),
+        ("- {command: for_each, in: rows, steps: [{command: ping}]}", "'rows', which is no table"),
+        ("- {command: if, when: A, then: [{command: ping}], else: [{command: press, key: entr}]}", "step 1.2 (press)"),
+        ("- {command: if, when: {value: '1'}, then: [{command: ping}]}", "Give a `value` with `equals`"),
+        ("- {command: if, when: {value: '1', above: lots}, then: [{command: ping}]}", "take a number"),
+        ("- {command: repeat, until: Done, max: 3}", "needs its `steps`"),
+        ("- {command: call, routine: r.yaml}", "cycle: r.yaml > r.yaml"),
+        ("- {command: call, routine: sub/a.yaml, with: {nme: x}}", "no parameter of sub/a.yaml. Did you mean 'name'?"),
+        ("- {command: call, routine: sub/a.yaml}", "needs a value for name"),
+        ("- {command: call, routine: sub/bad.yaml}", "bad.yaml, line 2: Unknown command"),
+        ("- {command: call, routine: sub/a.yaml, with: {name: '{{secret:PIN}}'}}", "marks it `secret`"),
+        ("- {command: call, routine: bomb0.yaml}", "past the limit of 10,000 steps"),
+        ("params: {pin: {secret: true}}\nsteps: [{command: click, target: '{{pin}}'}]", "can only be typed"),
+        ("params: {size: {default: XL, choices: [S, M]}}\nsteps: [{command: ping}]", "not one of its choices"),
+        ("params: {code: {pattern: '[0-9'}}\nsteps: [{command: ping}]", "no regular expression"),
+        ("cleanup: [{command: clik}]\nsteps: [{command: ping}]", "in cleanup step 1"),
+        ("- " + "{command: if, when: A, then: [" * 13 + "{command: ping}" + "]}" * 13, "limit of 12"),
+    ],
+    ids=range(19),
+)
+def test_the_whole_tree_is_checked_before_the_first_action(text, said):
+    Path("sub").mkdir()
+    Path("sub/a.yaml").write_text("- {command: type, text: '{{name}}'}")
+    Path("sub/bad.yaml").write_text("- {command: ping}\n- {command: clik}")
+    for n in range(10):
+        Path(f"bomb{n}.yaml").write_text(
+            f"- {{command: call, routine: bomb{n + 1}.yaml}}\n" * 9 if n < 9 else "[{command: ping}]"
+        )
+    with pytest.raises(UsageError, match=re.escape(said)):
+        load(text)
+
+
+def test_values_keep_their_characters_and_their_rules():
+    routine = load("""
+    params: {size: {default: no, choices: [no, 007, 1.10]}, code: {pattern: "[0-9]{4}"}, pin: {secret: true, pattern: a+}}
+    steps: [{command: type, text: "{{size}} {{code}} {{pin}}"}]
+    """)
+    assert routine.params == {"size": "no", "code": None, "pin": None}
+    assert routine.bind({"size": "1.10", "code": "0042", "pin": "aa"})["size"] == "1.10"
+    for wrong, said in [
+        ({"size": "7"}, "not one of its choices"),
+        ({"code": "12345"}, "does not match"),
+        ({"pin": "xyz"}, "pin has a"),
+    ]:
+        with pytest.raises(UsageError, match=said) as caught:
+            routine.bind({"code": "0042", "pin": "a"} | wrong)
+        assert "xyz" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("value", "test", "other", "answer"),
+    [
+        ("007", "equals", "7", False),
+        ("9", "above", "10", False),
+        ("$1,250.00", "above", "1000", True),
+        ("1.250,00 €", "above", "1000", True),
+        ("(12.50)", "below", "0", True),
+        ("12,50", "below", "13", True),
+        ("1,250", "above", "1", True),
+        ("1,250", "above", "1000", None),
+        ("n/a", "above", "0", None),
+        ("", "below", "1", None),
+    ],
+)
+def test_a_comparison_is_true_false_or_cannot_be_told(value, test, other, answer):
+    if answer is None:
+        with pytest.raises(Doubt):
+            comparing.holds(value, test, other)
+    else:
+        assert comparing.holds(value, test, other) is answer

@@ -7,8 +7,8 @@ from pathlib import Path
 from deskhand.api.routines import play
 from deskhand.core import actions
 from deskhand.core.geometry import Point
+from deskhand.learning.transcript import Stroke, transcribe
 from deskhand.routines import load_routine
-from deskhand.routines.learning.transcript import Stroke, transcribe
 from tests.routines.desk import open_desk
 from tests.support.cli import deskhand, start_deskhand
 from tests.support.form import until

@@ -6,10 +6,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
+from deskhand.learning.describe import Describer
+from deskhand.learning.wording import Wording
 from deskhand.locators import locate
-from deskhand.routines.learning.describe import Describer
-from deskhand.routines.learning.wording import Wording
-from deskhand.routines.steps import Target
+from deskhand.routines.forms import Target
 from deskhand.screen.reader import ScreenReader
 
 FONT = ImageFont.truetype("DejaVuSans.ttf", 14)

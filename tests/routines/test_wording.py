@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand.routines.learning.wording import Wording
+from deskhand.learning.wording import Wording
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ from deskhand.core.actions import Type, Wait
 from deskhand.core.errors import UsageError
 from deskhand.core.events import Finished, Intended, Started
 from deskhand.core.outcomes import Proposed, RunResult
-from deskhand.routines.rows.ledger import Ledger
-from deskhand.routines.rows.progress import Progress, open_progress
-from deskhand.routines.rows.results import ResultsFile
-from deskhand.routines.rows.table import Row, read_table
+from deskhand.rows.ledger import Ledger
+from deskhand.rows.progress import Progress, open_progress
+from deskhand.rows.results import ResultsFile
+from deskhand.rows.table import Row, read_table
 from deskhand.runs.journal import Journal, new_run_folder
 from deskhand.runs.story import Story
 

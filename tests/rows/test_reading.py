@@ -8,14 +8,15 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 import pytest
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from deskhand.core.errors import UsageError
-from deskhand.routines.rows.grid import Unclear
-from deskhand.routines.rows.shown import shown
-from deskhand.routines.rows.table import Reading, read_table
+from deskhand.rows.grid import Unclear
+from deskhand.rows.number_formats import shown
+from deskhand.rows.table import Reading, read_table
 
 PARAMS = {"first_name": None, "zip": None}
 PLAIN = "first_name,zip\nZoë,02134\nAda,10115\n"
@@ -85,12 +86,17 @@ def test_values_stay_as_they_are_written(data, values):
         (PLAIN + '"Grace,1\nAlan,2\n', "line 4: a quote is left open"),
         (PLAIN + "Grace,\n", "line 4: zip is required, but empty"),
         (PLAIN + "Total,12249\n", "line 4: 'Total' looks like a total"),
+        (PLAIN + "Total,12249\nAverage,6124\n", "line 4: 'Total' looks like a total"),
+        (PLAIN + "Subtotal,12249\nGrace,1\n", "line 4: 'Subtotal' looks like a total"),
+        (PLAIN.replace("Zoë", "----,------\nZoë"), "line 2: '----' looks like"),
+        (PLAIN + "FIRST_NAME,ZIP\nGrace,1\n", "line 4: this repeats the heading"),
+        (PLAIN + "Grace,#N/A\n", "line 4: zip: #N/A is a spreadsheet's error"),
         ("Ada,10115\n" + PLAIN, "line 1: this looks like a row, but is above the header"),
         (PLAIN + "Grace,4.11111E+15\n", "line 4: zip: 4.11111E+15 is a long number"),
         (PLAIN + "\x1b[31mGrace,1\n", "control character"),
         (PLAIN + "Zo\ufffd,1\n", "lost a character"),
-        (PLAIN.encode() + "José,1\n".encode("cp1252"), "line 2: first_name: the file is not UTF-8"),
-        (b"\xd0\xcf\x11\xe0" + bytes(100), "old xls workbook"),
+        (PLAIN.encode() + "José,1\n".encode("cp1252"), "--encoding"),
+        (b"\xd0\xcf\x11\xe0" + bytes(100), "cannot be read as an xls workbook"),
         (b"PK\x03\x04 and no more", "cannot be read as an xlsx workbook"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "NUL"),
     ],
@@ -116,6 +122,21 @@ def test_another_code_page_is_asked_for_and_not_misread(name, encoding):
     with pytest.raises(UsageError, match="--encoding"):
         read(data)
     assert read(data, encoding=encoding) == [(name, "1")]
+
+
+@pytest.mark.parametrize("name", ["José", "Müller", "Genève", "Muñoz", "Søren", "Straße", "€5", "O’Neil", "Hélène"])
+def test_windows_1252_is_read_from_two_short_lines(name):
+    assert read(f"first_name,zip\r\n{name},1\r\n".encode("cp1252")) == [(name, "1")]
+
+
+def test_a_secret_column_is_in_no_message_and_no_cell():
+    for text in ("name,pin\nAda,4.1111E+15\n", "Ada,4.1111E+15\nBob,2\n"):
+        Path("rows").write_text(text)
+        with pytest.raises(UsageError) as caught:
+            read_table(Path("rows"), {"name": None, "pin": None}, secret=["pin"])
+        assert "4.1111" not in str(caught.value)
+    [row] = read_table([{"name": "Ada", "pin": 4711}], {"name": None, "pin": None}, secret=["pin"]).rows
+    assert (row.values["pin"], row.cells) == ("4711", ("Ada", "(secret)"))
 
 
 def test_an_empty_cell_is_empty_and_never_the_default():
@@ -164,6 +185,8 @@ SHOWN = [
     (0.125, "0.0%", "12.5%"),
     (12345678, "000\\-00\\-0000", "012-34-5678"),
     (5551234567, "(###) ###-####", "(555) 123-4567"),
+    (5551234, "[<=9999999]###-####;(###) ###-####", "555-1234"),
+    (5551234567, "[<=9999999]###\\-####;\\(###\\)\\ ###\\-####", "(555) 123-4567"),
     (41, '"INV-"0000', "INV-0041"),
     (41, "@", "41"),
     ("007", "0.00", "007"),
@@ -222,7 +245,6 @@ def test_cells_are_typed_as_they_are_shown():
         (1234.5, "0.00E+00"),
         (1.5, "# ?/?"),
         (1234567, "#,##0,"),
-        (5551234, "[<=9999999]###-####;(###) ###-####"),
         (float("inf"), "General"),
         (datetime(2026, 3, 1), "[$-407]d. mmmm yyyy"),
         (datetime(2026, 3, 1), "[$-F800]dddd, mmmm dd, yyyy"),
@@ -231,6 +253,32 @@ def test_cells_are_typed_as_they_are_shown():
 )
 def test_a_format_is_never_approximated(value, number_format):
     assert isinstance(shown(value, number_format), Unclear)
+
+
+def test_a_sign_that_only_a_colour_shows_and_an_accountants_zero_are_numbers():
+    accounting = '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'
+    assert read(formatted([(-5, "0.00;[Red]0.00"), (0, accounting)]), {"value": None}) == [("-5.00",), ("$0.00",)]
+
+
+def test_xls_and_ods_cells_are_typed_as_they_are_shown():
+    book, xls, ods = xlwt.Workbook(), io.BytesIO(), io.BytesIO()
+    sheet = book.add_sheet("People")
+    for down, row in enumerate([list(PARAMS), ["Zoë", 2134], ["Ada", 10115]]):
+        for across, value in enumerate(row):
+            sheet.write(down, across, value, xlwt.easyxf(num_format_str="00000"))
+    book.save(xls)
+    cells = "".join(
+        "<t:table-row>" + "".join(f"<t:table-cell><x:p>{cell}</x:p></t:table-cell>" for cell in row) + "</t:table-row>"
+        for row in [PARAMS, *RIGHT]
+    )
+    blank = (
+        '<t:table-row t:number-rows-repeated="1048570"><t:table-cell t:number-columns-repeated="16384"/></t:table-row>'
+    )
+    with zipfile.ZipFile(ods, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        table = f'<spreadsheet><t:table t:name="People">{cells}{blank}</t:table></spreadsheet>'
+        archive.writestr("content.xml", f'<document xmlns:t="table" xmlns:x="text">{table}</document>')
+    assert read(xls.getvalue()) == read(ods.getvalue()) == RIGHT
 
 
 def test_a_date_that_follows_the_region_needs_a_format():

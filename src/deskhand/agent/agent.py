@@ -1,7 +1,7 @@
 """What happens in each of the loop's four nodes. Each returns the name of the next."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Literal
@@ -10,7 +10,7 @@ from deskhand.agent.limits import Limits
 from deskhand.agent.progress import LoopDetector
 from deskhand.control.controller import Cleared, Controller
 from deskhand.control.deadline import Deadline
-from deskhand.core.actions import Zoom
+from deskhand.core.actions import Action, Zoom
 from deskhand.core.events import Asked, Refused, Replied
 from deskhand.core.frame import Frame
 from deskhand.core.outcomes import Finish, Halt, Proposed, Step
@@ -49,10 +49,11 @@ class Agent:
         briefing: str = "",
         history: Iterable[Step] = (),
         dry_run: bool = False,
+        read_tooltip: Callable[[Action], Awaitable[str]] | None = None,
     ) -> None:
         """Whatever is added to `notes`, at any time, is told to the model on its next call."""
         self.answer = ""
-        self._notes = notes
+        self._notes, self._read_tooltip = notes, read_tooltip
         self._task, self._model, self._controller = task, model, controller
         self._limits, self._deadline, self._briefing, self._dry_run = limits, deadline, briefing, dry_run
         self._history = list(history)
@@ -102,7 +103,10 @@ class Agent:
 
     async def gate(self) -> Next:
         self._limits.before_step()
-        verdict = await self._controller.vet(self._turn.pending.popleft())
+        proposed = self._turn.pending.popleft()
+        if self._read_tooltip and (tooltip := await self._read_tooltip(proposed.action)):
+            proposed = proposed.model_copy(update={"tooltip": tooltip})
+        verdict = await self._controller.vet(proposed)
         if isinstance(verdict, Step):
             return await self._take(verdict)
         self._turn.cleared = verdict

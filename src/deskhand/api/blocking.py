@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar, Unpack
 
 from deskhand.api.blocking_locators import Scope, blocking
 from deskhand.api.direct import AsyncDriver, aconnect
-from deskhand.api.tasks import aresume, arun
+from deskhand.api.starting import aresume, arun
 from deskhand.core.outcomes import RunResult
 from deskhand.settings import Options
 

@@ -15,9 +15,9 @@ from deskhand.core import actions
 from deskhand.core.actions import Action, Button, Direction
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
-from deskhand.core.outcomes import Step
+from deskhand.core.outcomes import Role, Step
 from deskhand.locators import inputs
-from deskhand.locators.actor import Actor, Role
+from deskhand.locators.actor import Actor
 from deskhand.locators.targets import Target
 from deskhand.runs.recorder import Recorder
 from deskhand.settings import Options, Settings

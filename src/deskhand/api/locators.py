@@ -13,7 +13,7 @@ from deskhand.core.documents import read_file
 from deskhand.core.errors import ActionError
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
-from deskhand.locators import choices, fields, inputs, pictures, waiting
+from deskhand.locators import choices, fields, inputs, pictures, reading, waiting
 from deskhand.locators.actor import Actor
 from deskhand.locators.finding import ANSWER_IT, find
 from deskhand.locators.targets import Target
@@ -73,7 +73,7 @@ class AsyncScope:
         return AsyncTable(self._actor, Target(text=matching.literal(heading), within=self._target.within))
 
     async def menu(self, path: str | Sequence[str], *, timeout: float = DEFAULT_TIMEOUT) -> None:
-        """Take an item such as `"File > Export > PDF"`. On a thing, from its context menu."""
+        """RecordedInput an item such as `"File > Export > PDF"`. On a thing, from its context menu."""
         items = choices.menu_path(path) if isinstance(path, str) else list(path)
         async with failing(self._actor, f"menu {' > '.join(items)}", *items):
             own = self._itself()
@@ -158,7 +158,7 @@ class AsyncLocator(AsyncScope):
         """Return what the field holds. One that is cut off or cannot be read for certain is an error."""
         async with self._failing("read"):
             await waiting.uncover(self._actor.controller)
-            return (await waiting.until(self._actor.controller, self.read_value, timeout))[0]
+            return (await waiting.until(self._actor, self.read_value, timeout))[0]
 
     def read_value(self, frame: Frame) -> str:
         target = replace(self._target, label=self._target.label or self._target.text, text="", kind="")
@@ -178,16 +178,11 @@ class AsyncTable:
     _actor: Actor
     _target: Target
 
-    async def rows(self, *, timeout: float = DEFAULT_TIMEOUT) -> list[dict[str, str]]:
-        """Return the rows in view, each from heading to cell. A cell that is cut off or unsure is an error."""
-        controller = self._actor.controller
-        async with failing(self._actor, "read the table", self._target.text):
-            await waiting.uncover(controller)
-            return (
-                await waiting.until(
-                    controller, lambda now: values.rows(self._target, controller.screen.read(now)), timeout
-                )
-            )[0]
+    async def rows(self, columns: Sequence[str] = (), *, timeout: float = DEFAULT_TIMEOUT) -> list[dict[str, str]]:
+        """Scroll through it, and return each row from heading to cell. One that is cut off or unsure is an error."""
+        async with failing(self._actor, "read the table", self._target.text, *columns):
+            sheet = await reading.read_table(self._actor, self._target, list(map(matching.literal, columns)), timeout)
+        return [dict(zip(sheet.headings, row, strict=True)) for row in sheet.rows]
 
 
 @contextlib.asynccontextmanager

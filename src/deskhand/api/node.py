@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, Unpack
 
-from deskhand.api.tasks import arun
+from deskhand.api.starting import arun
 from deskhand.settings import Options
 
 if TYPE_CHECKING:

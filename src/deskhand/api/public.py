@@ -3,11 +3,12 @@
 from deskhand.api.blocking import Driver, connect, resume, run
 from deskhand.api.blocking_locators import Locator, expect
 from deskhand.api.direct import AsyncDriver, aconnect
+from deskhand.api.learning import learn
 from deskhand.api.locators import AsyncLocator, LocatorError
 from deskhand.api.node import graph
-from deskhand.api.routines import aplay, learn, play, start_routine
+from deskhand.api.routines import aplay, play, start_routine
 from deskhand.api.run import Run
-from deskhand.api.tasks import aresume, arun, start
+from deskhand.api.starting import aresume, arun, start
 from deskhand.core import actions, events
 from deskhand.core.errors import ActionError, DeskhandError, DesktopError, ModelError, UsageError
 from deskhand.core.frame import Frame

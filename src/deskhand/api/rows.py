@@ -2,29 +2,27 @@
 
 import asyncio
 import contextlib
+import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Protocol
 
-from deskhand.api.routines import RoutineJob, routine_setup
+from deskhand.api.playing import Manner, RoutineJob, routine_setup
 from deskhand.api.run import Run
 from deskhand.api.setup import Setup
 from deskhand.control.claim import claim
 from deskhand.core.errors import DeskhandError, UsageError
-from deskhand.core.outcomes import Halt, RunResult, Status
-from deskhand.routines import Routine
-from deskhand.routines.rows.ledger import Ledger, files_for
-from deskhand.routines.rows.leftovers import text_left_behind
-from deskhand.routines.rows.progress import Progress, open_progress
-from deskhand.routines.rows.results import ResultsFile, RowResult, RowsResult
-from deskhand.routines.rows.table import Reading, Row, read_table
+from deskhand.core.outcomes import Halt, RunResult, Section, Status
+from deskhand.routines import Routine, flow
+from deskhand.rows import rules
+from deskhand.rows.ledger import Ledger, files_for
+from deskhand.rows.progress import Progress, open_progress
+from deskhand.rows.results import ResultsFile, RowResult, RowsResult
+from deskhand.rows.table import Reading, Row
 from deskhand.settings import Options
 from deskhand.vision.marks import masked
-
-HALTS_IN_A_ROW = 3
-"""After this many, the fault is more likely the application's than the rows'."""
 
 Verdict = Literal["again", "done", "leave"]
 
@@ -32,15 +30,14 @@ Verdict = Literal["again", "done", "leave"]
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     routine: Routine
-    rows: Path
+    rows: Path | Iterable[Mapping[str, object]]
     params: Mapping[str, str] = field(default_factory=dict)
     """For all rows."""
     reading: Reading = field(default_factory=Reading)
     results: Path | None = None
     keep_going: bool = False
     again: bool = False
-    strict: bool = False
-    heal: bool = False
+    manner: Manner = field(default_factory=Manner)
 
 
 class Follower(Protocol):
@@ -57,31 +54,46 @@ class Follower(Protocol):
         """About a row that may have been entered already."""
 
 
+class Unattended:
+    """A program's rows have nobody to ask."""
+
+    def notice(self, message: str) -> None:
+        logging.getLogger("deskhand").info(message)
+
+    def starting(self, count: int, total: int) -> None:
+        pass
+
+    def ended(self, result: RowResult) -> None:
+        pass
+
+    async def ask(self, result: RowResult) -> Verdict:
+        return "leave"
+
+
 class Batch:
     def __init__(self, plan: Plan, options: Options, follower: Follower) -> None:
         """Blocks. Whatever is wrong with the set-up or with any row raises `UsageError` here."""
         self._plan, self._follower, routine = plan, follower, plan.routine
-        if plan.rows.exists() and not plan.rows.is_file():
-            raise UsageError(f"{plan.rows} is not a file. Progress is kept beside the rows, so save them in one.")
+        self._file = file = plan.rows if isinstance(plan.rows, Path) else None
+        if file and file.exists() and not file.is_file():
+            raise UsageError(f"{file} is not a file. Progress is kept beside the rows, so save them in one.")
         self._setup = setup = routine_setup(routine, options)
-        self._table = table = read_table(plan.rows, routine.params, plan.reading, fixed=plan.params)
-        for name in plan.params.keys() - routine.params.keys():
-            routine.bind({name: ""})  # says which parameters there are, and is no row's fault
-        for row in table.rows:
-            try:
-                routine.require_readable(routine.bind({**plan.params, **row.values}), setup.reader())
-            except UsageError as error:
-                raise UsageError(f"{plan.rows}, line {row.line}: {error} No row was run.") from None
-        self._job(table.rows[0], setup)  # refuses a missing secret or extra now
+        self._table = table = rules.checked_rows(routine, plan.rows, plan.params, plan.reading, setup.reader())
+        self._job(table.rows[0], setup, plan.manner)  # refuses a missing secret or extra now
         routine_file = (routine.path or Path(routine.name)).resolve()
-        self._routine = _path_from(plan.rows.resolve().parent, routine_file)
-        self._progress, results = files_for(plan.rows, routine_file.stem, setup.settings.env)
-        results = plan.results or results
-        if results.resolve() in (plan.rows.resolve(), routine_file, self._progress):
-            raise UsageError(f"The results would overwrite {results}. Give them a file of their own.")
-        if (results.exists() and not results.is_file()) or results.suffix.lower() in (".xlsx", ".xls", ".ods"):
-            raise UsageError(f"The results are written as a CSV file, which {results} is not.")
-        self._results = ResultsFile(results, table.headings, routine.reads, setup.secrets.redact)
+        self._routine = _path_from(file.resolve().parent if file else Path.cwd(), routine_file)
+        self._progress: Path | None
+        self._progress, results = files_for(file, routine_file.stem, setup.settings.env) if file else (None, None)
+        self._results = None
+        if results := plan.results or results:
+            if results.resolve() in (file and file.resolve(), routine_file, self._progress):
+                raise UsageError(f"The results would overwrite {results}. Give them a file of their own.")
+            if (results.exists() and not results.is_file()) or results.suffix.lower() in (".xlsx", ".xls", ".ods"):
+                raise UsageError(f"The results are written as a CSV file, which {results} is not.")
+            if not setup.settings.dry_run:
+                self._results = ResultsFile(
+                    results, table.headings, routine.reads, setup.secrets.redact, routine.outcomes
+                )
         self._run: Run | None = None
         self._working: asyncio.Task[None] | None = None
         self._stop_reason: str | None = None
@@ -107,27 +119,25 @@ class Batch:
                 await asyncio.wait([working])
                 raise
             finally:
-                halt = self._halt(working)
-                dry_run = self._setup.settings.dry_run
-                summary = ledger.summary(halt, None if dry_run else self._results.path)
-                if not dry_run:
-                    with self._reporting():
-                        self._results.write(ledger.known())
+                summary = ledger.summary(self._halt(working), self._results.path if self._results else None)
+                self._report(lambda results: results.write(ledger.known()))
         return summary
 
     @contextlib.contextmanager
     def _ledger(self) -> Iterator[Ledger]:
-        plan, redact = self._plan, self._setup.secrets.redact
-        if self._setup.settings.dry_run:
-            progress = Progress(Path(os.devnull) if plan.again else self._progress)
-            yield Ledger(self._table, progress, self._routine, plan.params, redact)
-            return
-        with open_progress(self._progress, afresh=plan.again) as progress:
-            ledger = Ledger(self._table, progress, self._routine, plan.params, redact)
-            try:
-                self._results.write(ledger.known())
-            except OSError as error:
-                raise UsageError(f"Cannot write the results to {self._results.path}: {error.strerror}.") from None
+        plan, path = self._plan, self._progress
+        with contextlib.ExitStack() as stack:
+            if path and not self._setup.settings.dry_run:
+                progress = stack.enter_context(open_progress(path, afresh=plan.again))
+            else:
+                progress = Progress(None if plan.again else path)
+            redact, secret = self._setup.secrets.redact, plan.routine.secret_params
+            ledger = Ledger(self._table, progress, self._routine, plan.params, redact, secret)
+            if self._results:
+                try:
+                    self._results.write(ledger.known())
+                except OSError as error:
+                    raise UsageError(f"Cannot write the results to {self._results.path}: {error.strerror}.") from None
             yield ledger
 
     def _halt(self, working: asyncio.Task[None]) -> tuple[Status, str | None] | None:
@@ -150,10 +160,8 @@ class Batch:
         if not (rows := ledger.to_run()):
             return
         async with self._setup.open() as held:
-            with claim(held[0], f"the rows of {self._plan.rows.name}"):
-                setup = replace(self._setup, held=held, screen=self._setup.reader())
-                await self._check_for_leftovers(ledger, setup)
-                await self._play(ledger, rows, setup)
+            with claim(held[0], f"the rows of {self._file.name if self._file else 'a program'}"):
+                await self._play(ledger, rows, replace(self._setup, held=held, screen=self._setup.reader()))
 
     async def _settle_doubts(self, ledger: Ledger) -> None:
         limit = self._setup.settings.approval_timeout
@@ -170,33 +178,22 @@ class Batch:
     async def _rehearse(self, ledger: Ledger) -> None:
         """Every row's values have been checked. One row stands for all in listing the steps."""
         if rows := ledger.to_run():
-            ledger.note(rows[0], await self._conclude(Run(self._job(rows[0], self._setup), self._setup)))
+            ledger.note(
+                rows[0], await self._conclude(Run(self._job(rows[0], self._setup, self._plan.manner), self._setup))
+            )
             for row in rows[1:]:
                 ledger.note(row, RunResult(status="dry_run", run_id="", run_dir=""))
         if ledger.results[(rows or self._table.rows)[0].number].status == "dry_run" or not rows:
             raise Halt("dry_run", None)
 
-    async def _check_for_leftovers(self, ledger: Ledger, setup: Setup) -> None:
-        last = ledger.last_sent
-        if not last or last.finished or self._plan.keep_going or not setup.held:
-            return
-        targets = [step.target for step in self._plan.routine.steps if step.command == "type"]
-        if all(target and (target.label or target.kind == "field") for target in targets):
-            return  # typing into a field replaces what it holds
-        frame = masked(await setup.held[0].frame(), setup.policy.masks)
-        if await asyncio.to_thread(text_left_behind, Path(last.run_dir), frame):
-            raise Halt(
-                "unknown",
-                "What was typed for the unfinished row is still on the screen, and the next row would be added to it. "
-                "Clear the form and start again, or use --keep-going if the routine copes with that.",
-            )
-
     async def _play(self, ledger: Ledger, rows: list[Row], setup: Setup) -> None:
+        plan, last, halts = self._plan, ledger.last_sent, 0
+        unfinished = Path(last.run_dir) if last and not (last.result and rules.left_in_order(last.result)) else None
+        manner = replace(plan.manner, before=await self._before(setup, unfinished, first=True))
         self._follower.starting(len(rows), len(self._table.rows))
-        halts = 0
         for row in rows:
             # Nothing is awaited between these two, so the run cannot act before its row is on disk.
-            run = Run(self._job(row, setup), setup)
+            run = Run(self._job(row, setup, manner), setup)
             try:
                 ledger.begin(row, run.folder, setup.target.name)
             except DeskhandError as error:
@@ -205,32 +202,53 @@ class Batch:
                 raise
             result = await self._conclude(run)
             sent = ledger.end(row, run.story)
-            with self._reporting():
-                self._results.append(row, result)
+            self._report(lambda results: results.append(row, result))  # noqa: B023 (called at once)
             self._follower.ended(ledger.results[row.number])
-            halts = 0 if result.success else halts + 1
+            halts = 0 if rules.left_in_order(result) else halts + 1
+            if result.halted_in:
+                raise Halt("drift" if result.success else result.status, _not_run(row, result))
             if row is not rows[-1]:
-                self._may_go_on(row, result, sent, halts)
+                await self._may_go_on(row, result, sent, halts, setup)
+            read = {name: v for name, v in (result.values or {}).items() if name in flow.reads(plan.routine.setup)}
+            manner = replace(manner, before=(), launch=None, known=manner.known or read)
 
-    def _may_go_on(self, row: Row, result: RunResult, sent: bool, halts: int) -> None:
+    async def _before(self, setup: Setup, unfinished: Path | None, *, first: bool) -> list[Section]:
+        """Return the sections to play before a row's steps. Raises `Halt` if an unfinished row is in its way."""
+        assert setup.held
+        plan, frame = self._plan, masked(await setup.held[0].frame(), setup.policy.masks)
+        if setup.held[1] and first:  # a new sandbox has nothing of an earlier start
+            unfinished = None
+        return await asyncio.to_thread(
+            rules.before_row,
+            plan.routine,
+            unfinished,
+            frame,
+            setup.reader(),
+            set_up=not first,
+            keep_going=plan.keep_going,
+        )
+
+    async def _may_go_on(self, row: Row, result: RunResult, sent: bool, halts: int, setup: Setup) -> None:
         if self._stop_reason is not None:
             raise Halt("cancelled", self._stop_reason)
-        if result.success:
+        if not halts:
             return
-        if result.status in ("cancelled", "error", "denied"):
-            why = ""
-        elif halts >= HALTS_IN_A_ROW:
-            why = f", as {halts} have halted one after another"
-        elif sent and not self._plan.keep_going:
-            why = ", as it left the screen half-way. Put the screen right, and start again"
-        else:
-            return
-        raise Halt(result.status, f"Row {row.number}: {result.error}\nThe rows after it were not run{why}.")
+        cleaned = bool(self._plan.routine.cleanup)
+        if result.status in ("cancelled", "error", "denied") or (cleaned and result.status not in rules.CLEANED_AFTER):
+            raise Halt(result.status, _not_run(row, result))
+        if halts >= rules.HALTS_IN_A_ROW:
+            raise Halt(result.status, _not_run(row, result, f", as {halts} have halted one after another"))
+        if sent and not cleaned:
+            if not self._plan.keep_going:
+                why = ", as it left the screen half-way. Put the screen right, and start again"
+                raise Halt(result.status, _not_run(row, result, why))
+            try:
+                await self._before(setup, Path(result.run_dir), first=False)
+            except Halt as halt:
+                raise Halt(result.status, f"{_not_run(row, result)} {halt.reason}") from None
 
-    def _job(self, row: Row, setup: Setup) -> RoutineJob:
-        plan = self._plan
-        params = {**plan.params, **row.values}
-        return RoutineJob(plan.routine, params, setup, strict=plan.strict, heal=plan.heal)
+    def _job(self, row: Row, setup: Setup, manner: Manner) -> RoutineJob:
+        return RoutineJob(self._plan.routine, {**self._plan.params, **row.values}, setup, replace(manner, is_row=True))
 
     async def _conclude(self, run: Run) -> RunResult:
         self._run = run
@@ -239,13 +257,17 @@ class Batch:
         finally:
             self._run = None
 
-    @contextlib.contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def _report(self, write: Callable[[ResultsFile], None]) -> None:
         """The progress file is the record. Rows do not stop because somebody has the results open in Excel."""
-        try:
-            yield
-        except OSError as error:
-            self._follower.notice(f"Cannot write the results to {self._results.path}: {error.strerror}.")
+        if self._results:
+            try:
+                write(self._results)
+            except OSError as error:
+                self._follower.notice(f"Cannot write the results to {self._results.path}: {error.strerror}.")
+
+
+def _not_run(row: Row, result: RunResult, why: str = "") -> str:
+    return f"Row {row.number}: {result.error}\nThe rows after it were not run{why}."
 
 
 def _path_from(folder: Path, file: Path) -> str:

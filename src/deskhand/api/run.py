@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -17,10 +18,10 @@ from deskhand.control.gate import Asking, Gate
 from deskhand.control.pause import Pause
 from deskhand.control.rollback import Rollback
 from deskhand.core.actions import Press
-from deskhand.core.errors import DeskhandError, UsageError
+from deskhand.core.errors import DeskhandError, DesktopError, UsageError
 from deskhand.core.events import Acted, Event, Finished, Paused, Resumed, Started
 from deskhand.core.frame import Frame
-from deskhand.core.outcomes import Halt, Proposed, RunResult
+from deskhand.core.outcomes import Halt, Proposed, Reuse, RunResult, Section, Value
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.runs.catalog import take_stop
 from deskhand.runs.journal import Journal, new_run_folder, read_journal
@@ -41,10 +42,24 @@ class Job(ABC):
     model: str | None = None
     holds_desktop = True
     """False for a job that claims the desktop for each action instead."""
-    values: dict[str, str] | None = None
+    given: Mapping[str, Value] = {}
+    """A routine's values, for the journal."""
+    secrets: Mapping[str, str] = {}
+    """Those of this run alone."""
+    values: dict[str, Value] | None = None
     repair: str | None = None
     warnings: tuple[str, ...] = ()
-    """These three go into the result."""
+    outcome: str | None = None
+    reuse: Reuse | None = None
+    halted_in: Section | None = None
+    """These six go into the result."""
+
+    def preview(self) -> str | None:
+        """Return what a dry run says, if that needs no desktop."""
+        return None
+
+    async def open(self, controller: Controller, sandbox: Sandbox | None) -> None:  # noqa: B027
+        """Start what is to be worked on, before the time limit does."""
 
     async def prepare(self, recorder: RunRecorder) -> None:  # noqa: B027 (many jobs have nothing to load)
         """Before the time limit starts."""
@@ -52,6 +67,10 @@ class Job(ABC):
     @abstractmethod
     async def work(self, controller: Controller, recorder: RunRecorder, deadline: Deadline) -> str | None:
         """Returns the answer. Every ending but success raises `Halt` or a `DeskhandError`."""
+
+    async def clean_up(self, ending: Halt) -> Halt:
+        """Called after the checks, however the work has ended. Returns the ending."""
+        return ending
 
     def tell(self, message: str) -> None:
         raise UsageError(f"A {self.kind} has no model to correct.")
@@ -67,6 +86,7 @@ class Run:
     """A run in progress, on the event loop that made it. It goes on whether or not anybody awaits it."""
 
     def __init__(self, job: Job, setup: Setup, resume: Path | None = None) -> None:
+        setup = replace(setup, secrets=setup.secrets.including(job.secrets))
         self.job, self._setup, self._settings = job, setup, setup.settings
         self.folder = resume or new_run_folder(setup.settings.runs_dir)
         self.id = self.folder.name
@@ -145,8 +165,13 @@ class Run:
         journal.listeners += [Logs(self.folder), *([settings.on_event] if settings.on_event else [])]
         try:
             if not resumed:
-                about = {"kind": job.kind, "task": job.task, "provider": job.provider, "model": job.model}
-                about |= {"run_id": self.id, "desktop": self._setup.target.name}
+                about: dict[str, object] = {
+                    "kind": job.kind,
+                    "task": job.task,
+                    "provider": job.provider,
+                    "model": job.model,
+                }
+                about |= {"run_id": self.id, "desktop": self._setup.target.name, "values": self._redacted(job.given)}
                 journal.append(Started.model_validate(about | {"settings": settings.for_journal()}))
             recorder = RunRecorder(journal, Story.read(self.folder))
             if resumed:
@@ -183,7 +208,12 @@ class Run:
         settings, recorder, deadline = self._settings, self._recorder, self._deadline
         cleanup.push_async_callback(self.job.close)
         cleanup.callback(asyncio.create_task(self._hear_stops()).cancel)
-        desktop, sandbox = await cleanup.enter_async_context(self._setup.open())
+        try:
+            desktop, sandbox = await cleanup.enter_async_context(self._setup.open())
+        except DesktopError as error:
+            if settings.dry_run and (preview := self.job.preview()):
+                raise Halt("dry_run", f"{preview}\nThe desktop was not reached. {error}") from None
+            raise
         if self.job.holds_desktop and not settings.dry_run and not self._setup.held:
             cleanup.enter_context(claim(desktop, f"the run {self.id}"))
         asking = Asking(settings.approval, settings.approver, settings.approval_timeout, settings.wait_for_person)
@@ -209,14 +239,20 @@ class Run:
             await controller.observe()
             await asyncio.to_thread(write_reports, self.story)  # so that even a killed run has all its files
             await self.job.prepare(recorder)
+            await self.job.open(controller, sandbox)
             async with deadline.running():
                 self._answer = await self.job.work(controller, recorder, deadline)
             await controller.release()
             await self._verify(controller, sandbox)
+            ending = Halt("succeeded", None)
         except Exception as error:
             if rollback and _as_ending(error).status in ("failed", "stuck", "error"):
                 await self._roll_back(controller, rollback)
-            raise
+            if not isinstance(error, Halt):
+                raise
+            ending = error
+        await controller.release()
+        raise await self.job.clean_up(ending)
 
     async def _hear_stops(self) -> None:
         while not (reason := take_stop(self.folder)):
@@ -261,6 +297,10 @@ class Run:
         with contextlib.suppress(DeskhandError):
             self._recorder.note(self._rollback_summary)
 
+    def _redacted(self, values: Mapping[str, Value]) -> dict[str, Value]:
+        """A table has lost its secrets as it was read."""
+        return {name: self._setup.secrets.redact(v) if isinstance(v, str) else v for name, v in values.items()}
+
     async def _record_end(self, ending: Halt) -> RunResult:
         redact, story = self._setup.secrets.redact, self.story
         answer, error = (ending.reason, None) if ending.status == "dry_run" else (self._answer, ending.reason)
@@ -273,7 +313,10 @@ class Run:
             run_id=self.id,
             run_dir=str(self.folder),
             usage=story.usage,
-            values=self.job.values and {name: redact(value) for name, value in self.job.values.items()},
+            values=self.job.values and self._redacted(self.job.values),
+            outcome=self.job.outcome and redact(self.job.outcome),
+            halted_in=self.job.halted_in,
+            reuse=self.job.reuse,
             repair=self.job.repair,
             warnings=tuple(map(redact, self.job.warnings)) or None,
         )

@@ -1,27 +1,25 @@
-"""Giving a task to a model, and picking one up again after it was cut short."""
+"""A model's task as the job of a run."""
 
 import asyncio
 import logging
-from pathlib import Path
-from typing import Unpack, cast
+from functools import partial
 
 from deskhand.agent.agent import Agent
 from deskhand.agent.limits import Limits
-from deskhand.api.run import Job, Run
+from deskhand.api.run import Job
 from deskhand.api.setup import Setup
 from deskhand.control.controller import Controller
 from deskhand.control.deadline import Deadline
 from deskhand.core.errors import UsageError
 from deskhand.core.events import MAX_TASK
-from deskhand.core.outcomes import RunResult
+from deskhand.locators import tooltips
 from deskhand.locators.waiting import uncover
 from deskhand.models.base import Model, ModelSettings, Notify
 from deskhand.models.open import open_model
 from deskhand.runs.memory import recall, remember
 from deskhand.runs.recorder import RunRecorder
-from deskhand.runs.story import LIVE, Story
+from deskhand.runs.story import Story
 from deskhand.safety.secrets import placeholder
-from deskhand.settings import Options, Settings
 
 
 def model_for(setup: Setup, notify: Notify) -> Model:
@@ -38,14 +36,18 @@ def model_for(setup: Setup, notify: Notify) -> Model:
     return model
 
 
+def require_task(task: str) -> None:
+    if not task.strip() or len(task) > MAX_TASK:
+        raise UsageError(f"A task is 1 to {MAX_TASK:,} characters of plain words; this one has {len(task.strip()):,}.")
+
+
 class TaskJob(Job):
     kind = "task"
+    begun = ""
+    """What the model is told of a routine that has done a part of the task."""
 
     def __init__(self, task: str, setup: Setup) -> None:
-        if not task.strip() or len(task) > MAX_TASK:
-            raise UsageError(
-                f"A task is 1 to {MAX_TASK:,} characters of plain words; this one has {len(task.strip()):,}."
-            )
+        require_task(task)
         self.task, self._setup = setup.secrets.redact(task), setup
         self._notices: list[str] = []
         self._model = model_for(setup, self._notices.append)
@@ -82,10 +84,12 @@ class TaskJob(Job):
             briefing=self._briefing(),
             history=history,
             dry_run=settings.dry_run,
+            # Resting the pointer on an icon is input too, which nobody would have approved.
+            read_tooltip=None if settings.approval == "always" else partial(tooltips.before_click, controller),
         )
         if self._model.reads_text and settings.approval != "always" and not settings.dry_run:
             await uncover(controller)
-        if history:
+        if history and not self.begun:
             self._notes.append("The run was interrupted and has been resumed. Look before you repeat anything.")
         return await run_agent(agent)
 
@@ -100,48 +104,4 @@ class TaskJob(Job):
     def _briefing(self) -> str:
         names = ", ".join(map(placeholder, self._setup.secrets.names))
         secrets = f"To enter a secret, type its placeholder exactly, and the real value is typed in its place: {names}"
-        return f"{secrets if names else ''}\n\n{self._recalled}".strip()
-
-
-async def start(task: str, **options: Unpack[Options]) -> Run:
-    """Begin a run and return at once, with a handle to follow or stop it."""
-    setup = await asyncio.to_thread(lambda: Setup.of(Settings.load(options)))
-    return Run(await asyncio.to_thread(TaskJob, task, setup), setup)
-
-
-async def arun(task: str, **options: Unpack[Options]) -> RunResult:
-    """Work a task to its end. A fault in the set-up raises `UsageError`; every other ending is a result."""
-    return await (await start(task, **options)).finish()
-
-
-async def restart(run_dir: str | Path, **options: Unpack[Options]) -> Run:
-    """Like `start`, for a run that was cut short. `options` override the run's own settings."""
-    story = Story.read(Path(run_dir))
-    given = {name: value for name, value in options.items() if value is not None}
-    merged = cast(Options, _own_settings(story, set(given)) | given)
-    setup = await asyncio.to_thread(lambda: Setup.of(Settings.load(merged)))
-    return Run(await asyncio.to_thread(TaskJob, story.started.task, setup), setup, resume=story.folder)
-
-
-async def aresume(run_dir: str | Path, **options: Unpack[Options]) -> RunResult:
-    """Continue after a crash, an interrupt or a limit. No input is sent again: the model looks first."""
-    return await (await restart(run_dir, **options)).finish()
-
-
-def _own_settings(story: Story, given: set[str]) -> dict[str, object]:
-    started, status = story.started, story.status
-    run = f"The run {started.run_id}"
-    if status in LIVE:
-        raise UsageError(f"{run} is still going in another process.")
-    if status in ("succeeded", "dry_run"):
-        raise UsageError(f"{run} ended as {status}, so there is nothing to resume.")
-    if started.kind != "task":
-        raise UsageError(f"{run} is a {started.kind}. Only a model's task can be resumed.")
-    if started.desktop == "sandbox":
-        raise UsageError(f"{run} used a sandbox, which ended with it. To keep one across runs, use `deskhand sandbox`.")
-    stored = dict(started.settings)
-    if missing := set(stored.pop("not_stored", ())) - given:
-        raise UsageError(
-            f"{run} had settings that a journal cannot hold. Give them again: {', '.join(sorted(missing))}."
-        )
-    return {"desktop": started.desktop, "provider": started.provider, "model": started.model} | stored
+        return "\n\n".join(filter(None, [secrets if names else "", self.begun, self._recalled])).strip()

@@ -17,6 +17,7 @@ COMMANDS = {
     "learn": ("learn:learn", "Turn a successful run into a routine."),
     "record": ("record:record", "Make a routine from your own clicks and keys."),
     "play": ("play:play", "Repeat a routine, with no model."),
+    "routines": ("routines:app", "List, show and forget the routines that `run --reuse` has kept."),
     "inspect": ("inspect:inspect", "Show what Deskhand sees on a desktop or in an image."),
     "dashboard": ("dashboard:dashboard", "Watch, steer and review runs in a browser."),
     "runs": ("runs:app", "List and show runs, and answer one that is waiting."),

@@ -1,7 +1,7 @@
 """`deskhand demo`: the embedded model fills in a form in Zenity, and what Zenity prints is checked.
 
 The model gets one sentence and the screen. The sentence does not say which value belongs in which field, nor which
-button to press. A routine learned from that run then does the same for other values.
+button to press. The same sentence with other values is then played from the routine that `--reuse` has kept.
 """
 
 import asyncio
@@ -10,9 +10,8 @@ import shlex
 import shutil
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from deskhand.cli import flags
@@ -46,7 +45,7 @@ class Visitor:
 
     @property
     def task(self) -> str:
-        return f"Register {self.name} from {self.city} as a visitor, with badge {self.badge}."
+        return f'Register "{self.name}" from "{self.city}" as a visitor, with badge "{self.badge}".'
 
 
 class Form:
@@ -106,7 +105,8 @@ class _Stopwatch:
 
         if isinstance(event, Asked) and not self._asked:
             self._begun, self._asked = time.monotonic(), True
-        self.seconds = time.monotonic() - self._begun
+        if event.event != "finished":  # which comes after the routine has been learned
+            self.seconds = time.monotonic() - self._begun
         self._show(event)
 
 
@@ -127,30 +127,30 @@ async def _watch(
 
 
 async def _demo(seed: int | None, model: str, runs_dir: "flags.RunsDir", as_json: bool, verbose: bool) -> int:
-    from deskhand.api.routines import learn, start_routine
-    from deskhand.api.tasks import start
+    from deskhand.api.starting import start
     from deskhand.cli.output import print_json, print_result, tell
+    from deskhand.core.environment import environment
     from deskhand.desktops.sandbox import Sandbox
+    from deskhand.learning.kept import KeptRoutines
 
     chance = random.Random(seed)
     first, second = Visitor.draw(chance), Visitor.draw(chance)
     replay = None
     async with Sandbox(SIZE, launcher=False) as box:
-        form = Form(box)
-        work = partial(start, first.task, provider="local", model=model, seed=seed, runs_dir=runs_dir)
-        result, status, seconds = await _watch(work, form, first, verbose)
+        form, env = Form(box), environment()
+        store = KeptRoutines(env)
+        if earlier := store.find(first.task):  # of the last demo
+            store.forget(earlier[0])
+        work = partial(start, provider="local", model=model, seed=seed, runs_dir=runs_dir, reuse=True, env=env)
+        result, status, seconds = await _watch(partial(work, first.task), form, first, verbose)
         if not as_json:
             print_result(result)
         if result.success:
-            routine = await asyncio.to_thread(
-                learn, result.run_dir, Path(result.run_dir, "visitor.yaml"), asdict(first)
-            )
-            tell(f"\nLearned {routine}. Now for {second.name}, with no model.", "bold")
-            play = partial(start_routine, routine, asdict(second), runs_dir=runs_dir)
-            replay, status, replay_seconds = await _watch(play, form, second, verbose)
+            tell("\nNow the same sentence with other values.", "bold")
+            replay, status, replay_seconds = await _watch(partial(work, second.task), form, second, verbose)
             if not as_json:
                 print_result(replay)
-            tell(f"\nThe model took {seconds:.1f} s, and the routine {replay_seconds:.1f} s.", "bold")
+            tell(f"\nThe model took {seconds:.1f} s, and the second run {replay_seconds:.1f} s.", "bold")
     if as_json:
         again = replay and replay.to_dict() | {"seconds": round(replay_seconds, 2)}
         print_json(result.to_dict() | {"seconds": round(seconds, 2), "replay": again})
@@ -165,7 +165,7 @@ def demo(
     as_json: flags.Json = False,
     verbose: flags.Verbose = False,
 ) -> int:
-    """Watch a small local model fill in a form in a real application, and a learned routine do it again. Needs no key.
+    """Watch a small local model fill in a form in a real application, and --reuse do it again with none. Needs no key.
 
     Parameters
     ----------

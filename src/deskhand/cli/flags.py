@@ -48,6 +48,8 @@ class ModelFlags:
     """For models that take one."""
     no_memory: bool = False
     """Do not tell the model of past runs, and do not remember this one."""
+    reuse: bool = False
+    """Keep a routine from a task that succeeds, and play it when the same wording comes with other quoted values."""
     max_cost: float | None = None
     """Stop before spending more US dollars than this."""
     max_tokens: int | None = None

@@ -46,7 +46,7 @@ def mcp(
     no_stored
         Offer only the desktops named here, and not the stored ones as well.
     routines
-        A folder of routines that play_routine may play.
+        A folder of routines, each of which is offered as a tool. save_routine writes there.
     http
         Serve streamable HTTP at /mcp. DESKHAND_TOKEN sets a bearer token, which is needed off loopback.
     host

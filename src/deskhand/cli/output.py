@@ -51,6 +51,8 @@ def print_result(result: "RunResult", as_json: bool = False) -> None:
     checked = {True: ", and the check passed", None: " (not checked)" if result.success else "", False: ""}
     style = "green" if result.success else "yellow" if result.status == "dry_run" else "red"
     say(f"{result.status}{checked[result.verified]}", f"bold {style}")
+    if result.outcome:
+        say(f"Outcome: {result.outcome}")
     if result.answer:
         say(result.answer)
     if result.error:
@@ -59,6 +61,9 @@ def print_result(result: "RunResult", as_json: bool = False) -> None:
         say(f"Warning: {warning}", "yellow")
     usage = f", {describe_usage(result.usage)}" if result.usage.model_calls else ""
     say(f"{count(result.steps, 'step')}{usage}", "dim")
+    if reuse := result.reuse:
+        saved = f" That saved {describe_usage(reuse.saved)}." if reuse.saved else ""
+        say(f"Worked by the {reuse.way.replace(', then', ', then the')}.{saved} {reuse.note}".strip(), "cyan")
     if result.repair:
         say(f"Repair: {result.repair}")
     say(f"Report: {result.run_dir}/{REPORT}")

@@ -1,14 +1,19 @@
 """`deskhand play`."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 from cyclopts import Parameter
 
 from deskhand.cli import flags
-from deskhand.cli.rows import RowFlags
+from deskhand.cli.output import print_result
+from deskhand.cli.rows import RowFlags, play_rows, print_rows
 from deskhand.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from deskhand.core.outcomes import RunResult
 
 
 def play(
@@ -19,6 +24,10 @@ def play(
     strict: bool = False,
     heal: bool = False,
     resume: Path | None = None,
+    from_step: int | None = None,
+    to_step: int | None = None,
+    launch: str | None = None,
+    junit: Path | None = None,
     rows: RowFlags | None = None,
     desktop: flags.DesktopFlags | None = None,
     model: flags.ModelFlags | None = None,
@@ -46,6 +55,14 @@ def play(
         Give a step whose target is gone to a model, carry on, and write the repair as a diff.
     resume
         The folder of a run of this routine that was cut short. No input is sent again.
+    from_step
+        Begin at this step, without `setup`.
+    to_step
+        End after this step, without `cleanup`.
+    launch
+        A shell command that starts the application, in the sandbox or on the local desktop.
+    junit
+        Write the result to this file as JUnit XML, with a test case for each row.
     step_limit
         The most actions. Default: no limit.
     timeout
@@ -53,28 +70,34 @@ def play(
     dry_run
         Check the file and list its steps, and send nothing.
     """
-    from deskhand.api.routines import start_routine
+    import asyncio
+
+    from deskhand.api.routines import PlayOptions, start_routine
     from deskhand.cli.ask import Keyboard
-    from deskhand.cli.conduct import conduct
+    from deskhand.cli.conduct import see_through
     from deskhand.cli.progress import Progress
+    from deskhand.rows.junit import require_writable, write_junit
+    from deskhand.rows.results import RowsResult
 
     params = pairs(values, "--set")
-    options = flags.options(
-        *(desktop, model, approval, policy, checks),
-        approver=Keyboard().approve,
-        step_limit=step_limit,
-        timeout=timeout,
-        dry_run=dry_run,
-        runs_dir=runs_dir,
-        on_event=Progress(verbose),
-    )
-    if rows and resume:
-        raise UsageError("--each picks up where it stopped by itself. Leave out --resume.")
-    if rows:
-        from deskhand.cli.rows import play_rows
+    limits = {"step_limit": step_limit, "timeout": timeout, "dry_run": dry_run, "runs_dir": runs_dir}
+    common = flags.options(desktop, model, approval, policy, checks, **limits, on_event=Progress(verbose))
+    own = {"strict": strict, "heal": heal, "resume": resume, "from_step": from_step, "to_step": to_step}
+    options = cast("PlayOptions", {**common, **own, "launch": launch})
+    if junit:
+        require_writable(junit, [file, rows and rows.each, rows and rows.results])
 
-        return play_rows(file, rows, params, options, strict=strict, heal=heal, as_json=as_json, verbose=verbose)
-    return conduct(lambda: start_routine(file, params, strict=strict, heal=heal, resume=resume, **options), as_json)
+    async def main() -> "tuple[RunResult, int]":
+        if rows:
+            return await see_through(play_rows(file, rows, params, options, verbose=verbose))
+        return await see_through(await start_routine(file, params, **options | {"approver": Keyboard().approve}))
+
+    result, status = asyncio.run(main())
+    with contextlib.suppress(OSError):  # the terminal may be what went away
+        print_rows(result, as_json) if isinstance(result, RowsResult) else print_result(result, as_json)
+    if junit:
+        write_junit(junit, file.stem, result)
+    return status
 
 
 def pairs(given: Sequence[str] | None, flag: str) -> dict[str, str]:

@@ -7,7 +7,6 @@ from deskhand.cli.output import err, tell
 from deskhand.core import events
 from deskhand.core.outcomes import Usage
 from deskhand.core.text import one_line
-from deskhand.routines import marks
 from deskhand.runs.logs import describe
 from deskhand.runs.reports import describe_usage
 
@@ -19,7 +18,8 @@ class Progress:
         self._verbose = verbose
         self._usage = Usage()
         self._spinner: Status | None = None
-        self._playing, self._heading = False, ""
+        self._indent: str | None = None
+        """For the actions of a routine's step, which have no numbers of their own."""
 
     def __call__(self, event: events.Event) -> None:
         if self._spinner:
@@ -31,7 +31,6 @@ class Progress:
             return
         match event:
             case events.Started():
-                self._playing = event.kind == "routine"
                 model = f", with {event.provider} {event.model}" if event.provider else ""
                 tell(one_line(event.task, 300), "bold")
                 tell(f"Run {event.run_id} on {event.desktop}{model}", "dim")
@@ -46,11 +45,15 @@ class Progress:
                 self._usage += event.usage
                 tell(f"     reply refused: {one_line(event.error, 300)}", "yellow")
             case events.Intended(proposed=proposed):
-                heading = marks.heading(proposed.reason) if self._playing else ""
-                if heading != self._heading and not heading.endswith(str(proposed.action)):
-                    tell(f"     {one_line(heading, 300)}", "italic")
-                self._heading = heading
                 self._spin(str(proposed.action))
+            case events.Reached(at=at):
+                self._indent = "  " * len(at.path)
+                tell(f"{self._indent[2:]}{at}: {one_line(event.text, 300)}", "bold")
+            case events.Passed() if event.text:
+                tell(f"{self._indent}{one_line(event.text, 300)}", "cyan")
+            case events.Acted(step=step) if self._indent:
+                colour = "red" if step.outcome != "done" else "dim"
+                tell(f"{self._indent}{one_line(str(step.action))}: {one_line(step.effect)}", colour)
             case events.Acted(step=step):
                 colour = "red" if step.outcome != "done" else "green" if step.changed else "yellow"
                 label = f"{step.number or '-':>3}  {one_line(str(step.action))}"

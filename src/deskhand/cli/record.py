@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from deskhand.cli import flags
-from deskhand.cli.learn import Output, show
+from deskhand.cli.learn import Output, show, show_progress
 from deskhand.cli.output import tell
 from deskhand.cli.play import pairs
 from deskhand.core.errors import UsageError
+from deskhand.core.paths import require_writable
 
 if TYPE_CHECKING:
-    from deskhand.routines.learning.recording import Typed
-    from deskhand.routines.learning.takes import Take
+    from deskhand.learning.recorded import RecordedInput
+    from deskhand.learning.recording import Typed
 
 
 def record(
@@ -41,10 +42,10 @@ def record(
     secrets
         The name of a secret that you will type, with its value in DESKHAND_SECRET_NAME or the keyring.
     """
-    from deskhand.api.routines import save_lesson
+    from deskhand.api.learning import save_learned
     from deskhand.core.environment import environment
-    from deskhand.routines.learning import lesson, recording
-    from deskhand.routines.learning.takes import Snapshots
+    from deskhand.learning import learner, recording
+    from deskhand.learning.recorded import Snapshots
     from deskhand.safety.secrets import Secrets
     from deskhand.screen.reader import ScreenReader
     from deskhand.settings import Settings
@@ -56,32 +57,33 @@ def record(
         pairs(params, "--param"),
         Snapshots(ScreenReader(Settings.load({}).recogniser)),
     )
-    lesson.check_params(values)
-    _require_writable(output)
+    learner.check_params(values)
+    require_writable(output)
     known = Secrets.load(secrets or (), env)
     takes = recording.with_secrets(asyncio.run(_watch(desktop, env)), known)
     tell("Reading the screens...", "dim")
     typed = [each for each in recording.typed_values(takes, snapshots) if not _is_settled(each.text, values)]
     chosen = Secrets(asyncio.run(_ask(typed, values)))
-    learned = lesson.study(
+    learned = learner.study(
         recording.with_secrets(takes, chosen),
         description,
         values,
         redact=lambda text: known.redact(chosen.redact(text)),
         snapshots=snapshots,
         insist=False,
+        progress=show_progress,
     )
-    save_lesson(learned, output, env)
+    save_learned(learned, output, env)
     show(learned, output, as_json)
     for name in chosen.names:
         tell(f"Before you play it, put the secret in DESKHAND_SECRET_{name} or the keyring.")
 
 
-async def _watch(address: str, env: Mapping[str, str]) -> "list[Take]":
+async def _watch(address: str, env: Mapping[str, str]) -> "list[RecordedInput]":
     from deskhand.cli.conduct import on_signal
     from deskhand.desktops.connect import open_desktop
     from deskhand.desktops.sandbox import Sandbox
-    from deskhand.routines.learning import recording
+    from deskhand.learning import recording
 
     if address not in ("local", "sandbox") or (address == "local" and not env.get("DISPLAY")):
         raise UsageError(
@@ -107,7 +109,7 @@ async def _ask(typed: "Sequence[Typed]", values: dict[str, str]) -> dict[str, st
     """Adds to `values`, and returns the secrets. With nobody to ask, what the screen hid becomes a secret."""
     from deskhand.cli.ask import Keyboard, discard_typeahead
     from deskhand.core.text import one_line
-    from deskhand.routines.learning.wording import parameter_name
+    from deskhand.learning.wording import parameter_name
 
     keyboard, secrets = Keyboard(), dict[str, str]()
     discard_typeahead()
@@ -135,12 +137,3 @@ def _is_settled(text: str, values: Mapping[str, str]) -> bool:
     from deskhand.routines.template import secret_names
 
     return bool(secret_names(text)) or any(value in text for value in values.values())
-
-
-def _require_writable(output: "Output") -> None:
-    """Found out afterwards, it would cost the person their recording."""
-    import os
-
-    folder = next(parent for parent in output.absolute().parents if parent.exists())
-    if output.is_dir() or not folder.is_dir() or not os.access(output if output.exists() else folder, os.W_OK):
-        raise UsageError(f"Cannot write {output}.")

@@ -3,10 +3,10 @@
 import contextlib
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cyclopts import Parameter
 
@@ -15,9 +15,9 @@ from deskhand.core.errors import UsageError
 from deskhand.core.text import one_line
 
 if TYPE_CHECKING:
-    from deskhand.api.rows import Verdict
-    from deskhand.routines.rows.results import RowResult, RowsResult
-    from deskhand.settings import Options
+    from deskhand.api.routines import PlayOptions
+    from deskhand.api.rows import Batch, Verdict
+    from deskhand.rows.results import RowResult, RowsResult
 
 _VERDICTS: "dict[str, Verdict]" = {
     **{"y": "again", "yes": "again", "n": "leave", "no": "leave", "s": "leave", "skip": "leave"},
@@ -29,7 +29,7 @@ _VERDICTS: "dict[str, Verdict]" = {
 @dataclass(frozen=True, kw_only=True)
 class RowFlags:
     each: Path | None = None
-    """Play once for each row of this CSV, TSV or xlsx file. Started again, it skips finished rows."""
+    """Play once for each row of this CSV, TSV, xlsx, xls or ods file. Started again, it skips finished rows."""
     sheet: str | None = None
     """Which sheet of a workbook holds the rows."""
     encoding: str | None = None
@@ -45,45 +45,18 @@ class RowFlags:
 
 
 def play_rows(
-    routine: Path,
-    rows: RowFlags,
-    params: Mapping[str, str],
-    options: "Options",
-    *,
-    strict: bool,
-    heal: bool,
-    as_json: bool,
-    verbose: bool,
-) -> int:
-    """Returns the exit status."""
-    import asyncio
-
-    from deskhand.api.rows import Batch, Plan
-    from deskhand.cli.conduct import see_through
-    from deskhand.cli.progress import Progress
-    from deskhand.routines import load_routine
-    from deskhand.routines.rows.table import Reading
+    routine: Path, rows: RowFlags, params: Mapping[str, str], options: "PlayOptions", *, verbose: bool
+) -> "Batch":
+    """Return the rows, checked and ready to run, with the terminal following them."""
+    from deskhand.api.routines import batch
 
     if not rows.each:
         raise UsageError("--sheet, --encoding, --date-format, --results, --keep-going and --again go with --each ROWS.")
-    plan = Plan(
-        routine=load_routine(routine),
-        rows=rows.each,
-        params=params,
-        reading=Reading(rows.sheet, rows.encoding, rows.date_format),
-        results=rows.results,
-        keep_going=rows.keep_going,
-        again=rows.again,
-        strict=strict,
-        heal=heal,
-    )
     terminal = _Terminal()
-    on_event = Progress(verbose) if verbose or options.get("dry_run") else None
-    batch = Batch(plan, options | {"on_event": on_event, "approver": terminal.keyboard.approve}, terminal)
-    result, status = asyncio.run(see_through(batch))
-    with contextlib.suppress(OSError):  # the terminal may be what went away
-        _print(result, as_json)
-    return status
+    given: Any = {**options, **asdict(rows), "approver": terminal.keyboard.approve}
+    if not (verbose or options.get("dry_run")):
+        given["on_event"] = None
+    return batch(routine, params, follower=terminal, **given)
 
 
 class _Terminal:
@@ -105,7 +78,8 @@ class _Terminal:
         self._ended += 1
         seconds = (time.monotonic() - self._began) / self._ended * (self._count - self._ended)
         left = f"  (about {timedelta(seconds=round(seconds))} left)" if seconds >= 10 and result.success else ""
-        line = f"Row {result.row} of {self._total}  {result.status}  {_values(result)}{left}"
+        ending = ": ".join(filter(None, [result.status, one_line(result.outcome or "")]))
+        line = f"Row {result.row} of {self._total}  {ending}  {_values(result)}{left}"
         _tell(line, "" if result.success else "red")
         if result.error:
             _tell(f"  {one_line(result.error)}", "red")
@@ -130,7 +104,7 @@ class _Terminal:
 
 
 def _values(result: "RowResult") -> str:
-    from deskhand.routines.rows.ledger import describe
+    from deskhand.rows.ledger import describe
 
     return one_line(describe(result.params), 100)
 
@@ -140,7 +114,7 @@ def _tell(text: str, style: str) -> None:
         tell(text, style)
 
 
-def _print(result: "RowsResult", as_json: bool) -> None:
+def print_rows(result: "RowsResult", as_json: bool) -> None:
     if as_json:
         print_json(result.to_dict())
         return

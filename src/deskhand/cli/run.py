@@ -51,7 +51,7 @@ def run(
 
         providers(as_json=as_json)
         return 0
-    from deskhand.api.tasks import start
+    from deskhand.api.starting import start
     from deskhand.cli.ask import Keyboard
     from deskhand.cli.conduct import conduct
     from deskhand.cli.progress import Progress
@@ -98,7 +98,7 @@ def resume(
     base_url
         The model's server, if it has moved.
     """
-    from deskhand.api.tasks import restart
+    from deskhand.api.starting import restart
     from deskhand.cli.ask import Keyboard
     from deskhand.cli.conduct import conduct
     from deskhand.cli.progress import Progress

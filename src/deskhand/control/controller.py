@@ -20,7 +20,7 @@ from deskhand.control.gate import Gate
 from deskhand.control.labels import label_at
 from deskhand.control.pause import Pause
 from deskhand.control.rollback import Rollback
-from deskhand.core.actions import Action, Click, MouseDown, PointerAction, SetClipboard, Type, Wait
+from deskhand.core.actions import Action, Click, MouseDown, Move, PointerAction, SetClipboard, Type, Wait
 from deskhand.core.errors import ActionError, DeskhandError, DesktopError
 from deskhand.core.events import Acted, Intended
 from deskhand.core.frame import Frame
@@ -82,8 +82,6 @@ class Controller:
         self.moved_by_itself = False
         """Whether `observe` found that the screen had changed again since it last settled."""
         self.failsafe = Failsafe(desktop)
-        self.for_a_model = False
-        """Set when a model wrote or filled in the steps given to `act`, which are then vetted like its own actions."""
         self.remember(history)
 
     @property
@@ -139,6 +137,23 @@ class Controller:
                 with contextlib.suppress(DeskhandError):
                     await self.desktop.set_clipboard(old or "")
 
+    async def point_at(self, point: Point) -> bool:
+        """Move the pointer in order to see, where the policy and the desktop allow it. Return whether they did.
+
+        It is not recorded as an action, since it is a part of looking.
+        """
+        move = Move(x=max(0, point.x), y=max(0, point.y))
+        if (
+            self.pause.on
+            or self._guard.judge(Proposed(action=move), pointer=self.hands.position, label=None).level != "allow"
+        ):
+            return False
+        with contextlib.suppress(ActionError):  # a console may have no pointer that can be placed
+            async with self.pause.sending:
+                await self._send(move)
+            return True
+        return False
+
     async def find_text(self, text: str, frame: Frame | None = None) -> list[Text]:
         """Return each place that shows these words, on `frame` or on the screen this instant."""
         seen = frame or await self.frame()
@@ -149,10 +164,15 @@ class Controller:
         """Keep still, to learn what moves by itself."""
         await self._watcher.watch(seconds)
 
-    async def act(self, action: Action | Proposed, *, settle: bool = True, wary: bool = False) -> Step:
-        """Carry out the author's own action. Without `settle`, the step's `changed` is None."""
+    async def act(
+        self, action: Action | Proposed, *, settle: bool = True, wary: bool = False, vetted: bool = False
+    ) -> Step:
+        """Carry out the author's own action or, if `vetted`, judge it as a model's first.
+
+        Without `settle`, the step's `changed` is None.
+        """
         proposed = action if isinstance(action, Proposed) else Proposed(action=action)
-        if self.for_a_model:
+        if vetted:
             await self.observe()
             cleared = await self.vet(proposed)
             return cleared if isinstance(cleared, Step) else await self.carry_out(cleared, settle=settle, wary=wary)
@@ -253,7 +273,7 @@ class Controller:
             and (points := self._points(action))
             and onnx.available()
         ):
-            label = await asyncio.to_thread(lambda: label_at(self.screen.read(frame), points[0]))
+            label = await asyncio.to_thread(lambda: proposed.tooltip or label_at(self.screen.read(frame), points[0]))
         verdict = await asyncio.to_thread(self._guard.judge, proposed, pointer=self.hands.position, label=label)
         if verdict.level in ("block", "excluded"):
             return self.refuse(proposed, "blocked" if verdict.level == "block" else "excluded", verdict.reason)

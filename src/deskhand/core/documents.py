@@ -24,6 +24,8 @@ MAX_VALUES = 200_000
 
 _TOO_DEEP = f"Values are nested deeper than the limit of {MAX_DEPTH}."
 _NUMBER = re.compile(r"[-+]?(\d{1,18}(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?")
+_NO_COMMENT = re.compile(r" (#[^\s#].*|# \d.*)|[ \t]+(#\d.*)")
+_WINDOWS_PATH = re.compile(r'(?<![\w\\])[A-Za-z]:\\(?![ux][0-9a-fA-F]{2})[a-zA-Z0]\w|^"\\\\[\w.-]+\\[a-z]\w')
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -51,6 +53,9 @@ class Node:
     quoted: bool = False
     """Tells `"7"` from `7`, for the rare caller that cares."""
     key_lines: dict[str, int] = field(default_factory=dict)
+    column: int = 0
+    comment: str = ""
+    """What follows it after a `#`, if that may have been meant as a part of it."""
 
     def error(self, problem: str, key: str | None = None) -> DocumentError:
         """At this value's line, or at the line of one of its keys."""
@@ -60,6 +65,19 @@ class Node:
         if not isinstance(self.value, str):
             raise self._not("text", what, " Put it in quotes if it is meant as text.")
         return self.value
+
+    def words(self, what: str) -> str:
+        """Return text that is typed or looked for, in which a slip of YAML would go unnoticed."""
+        text = self.text(what)
+        if self.comment:
+            whole = json.dumps(f"{text} {self.comment}"[:100], ensure_ascii=False)
+            raise self.error(
+                f"In {what}, YAML takes {self.comment[:60]!r} for a comment. Put the text in quotes, as {whole}, "
+                "or if it is a comment, put a space after the #."
+            )
+        if not self.quoted and re.fullmatch("[“„][^“”]*[”“]|‘[^‘’]*’", text):
+            raise self.error(f"In {what}, the quotes are curly, so they are part of the text. Use straight ones.")
+        return text
 
     def number(self, what: str) -> float:
         if not (isinstance(self.value, str) and _NUMBER.fullmatch(text := self.value.strip())):
@@ -126,11 +144,11 @@ def parse_document(data: bytes, source: str) -> Node:
         raise UsageError(f"{source} is larger than the limit of {MAX_BYTES // 2**20} MB.")
     try:
         text = decode_text(data)
-    except UnicodeDecodeError:
-        raise UsageError(f"{source} is not a text file. Save it as UTF-8.") from None
+    except UnicodeError:
+        raise UsageError(f"{source} is not a text file in an encoding that can be told. Save it as UTF-8.") from None
     text = text.rstrip("\x1a")  # the end-of-file mark that `copy` leaves on Windows
     try:
-        return _Builder(source).build(_json_events(text) if _is_json(text) else _yaml_events(text, source))
+        return _Builder(source, text).build(_json_events(text) if _is_json(text) else _yaml_events(text, source))
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, source) from None
 
@@ -151,19 +169,23 @@ _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|\n\s*|[\[\]{}]|[^\s,:\[\]{}]+')
 
 
 def _json_events(text: str) -> _Events:
-    line = 1
+    line = start = 0
     for match in _JSON_TOKEN.finditer(text):
         token = match[0]
+        first, last = (yaml.Mark("", index, line, index - start, None, 0) for index in match.span())
         if token[0] == "\n":
-            line += token.count("\n")
+            line, start = line + token.count("\n"), match.start() + token.rindex("\n") + 1
         elif token in "[{":
-            yield line, (yaml.SequenceStartEvent if token == "[" else yaml.MappingStartEvent)(None, None, True)
+            yield (
+                line + 1,
+                (yaml.SequenceStartEvent if token == "[" else yaml.MappingStartEvent)(None, None, True, first),
+            )
         elif token in "]}":
-            yield line, yaml.SequenceEndEvent()
+            yield line + 1, yaml.SequenceEndEvent()
         elif token[0] == '"':
-            yield line, yaml.ScalarEvent(None, None, (False, True), json.loads(token), style='"')
+            yield line + 1, yaml.ScalarEvent(None, None, (False, True), json.loads(token), first, last, style='"')
         else:
-            yield line, yaml.ScalarEvent(None, None, (True, False), token)
+            yield line + 1, yaml.ScalarEvent(None, None, (True, False), token, first, last)
 
 
 def _yaml_events(text: str, source: str) -> _Events:
@@ -197,8 +219,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, source: str) -> Docume
 class _Builder:
     """Builds from events, so that a limit is met before the parser has gone any further."""
 
-    def __init__(self, source: str) -> None:
-        self._source = source
+    def __init__(self, source: str, text: str) -> None:
+        self._source, self._text = source, text
         self._anchors: dict[str, tuple[Node, int, int, int]] = {}
         self._values = 0
         self._characters = 0
@@ -226,7 +248,7 @@ class _Builder:
             self._count(line, depth, 1, len(event.value))
             quoted = bool(event.style or tag)
             null = not quoted and event.value in ("", "~", "null", "Null", "NULL")
-            node = Node(None if null else event.value, self._source, line, quoted)
+            node = Node(None if null else event.value, self._source, line, quoted, comment=self._slip(line, event))
         else:
             self._count(line, depth, 1, 0)
             items = []
@@ -237,12 +259,26 @@ class _Builder:
                 items.append(item)
                 levels = max(levels, below + 1)
             is_list = isinstance(event, yaml.SequenceStartEvent)
-            node = Node(items, self._source, line) if is_list else self._mapping(items, line)
+            column = event.start_mark.column if event.start_mark else 0
+            node = Node(items, self._source, line) if is_list else self._mapping(items, line, column)
         if event.anchor:
             self._anchors[event.anchor] = (node, levels, self._values - values, self._characters - characters)
         return node, levels
 
-    def _mapping(self, items: list[Node], line: int) -> Node:
+    def _slip(self, line: int, event: yaml.ScalarEvent) -> str:
+        """Return a comment that may be the end of the text. Refuse a Windows path that has lost its backslashes."""
+        assert event.start_mark and event.end_mark
+        if event.style == '"' and _WINDOWS_PATH.search(self._text[event.start_mark.index : event.end_mark.index]):
+            raise DocumentError(
+                self._source,
+                line,
+                "This looks like a Windows path, but inside double quotes \\t is a Tab and \\r a Return. Write each "
+                "backslash twice, or in YAML use single quotes. If a key is meant, write it as \\u0009 or \\u000a.",
+            )
+        rest = None if event.style else _NO_COMMENT.match(self._text, event.end_mark.index)
+        return (rest[1] or rest[2]).strip() if rest else ""
+
+    def _mapping(self, items: list[Node], line: int, column: int) -> Node:
         entries: dict[str, Node] = {}
         lines: dict[str, int] = {}
         merges: list[Node] = []
@@ -260,7 +296,7 @@ class _Builder:
             for name, item in merge.mapping("`<<`").items():
                 entries.setdefault(name, item)
                 lines.setdefault(name, merge.key_lines[name])
-        return Node(entries, self._source, line, key_lines=lines)
+        return Node(entries, self._source, line, key_lines=lines, column=column)
 
     def _count(self, line: int, depth: int, values: int, characters: int) -> None:
         self._values += values

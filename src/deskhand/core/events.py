@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from deskhand.core.geometry import Size
-from deskhand.core.outcomes import Proposal, Proposed, Record, RunResult, Step, Usage
+from deskhand.core.outcomes import Cursor, Proposal, Proposed, Record, RunResult, Step, Usage, Value
 
-JOURNAL_VERSION = 1
+JOURNAL_VERSION = 2
 MAX_TASK = 20_000
 
 Answer = Literal["yes", "no", "skip"]
@@ -36,6 +36,8 @@ class Started(BaseEvent):
     model: str | None = None
     settings: dict[str, Any] = Field(default_factory=dict)
     """What `deskhand resume` needs. Never a password or a key."""
+    values: dict[str, Value] = Field(default_factory=dict)
+    """Those that a routine is played with. Never a secret one."""
 
     @field_validator("settings")
     @classmethod
@@ -120,6 +122,29 @@ class Acted(BaseEvent):
     step: Step
 
 
+class Reached(BaseEvent):
+    """A routine has come to a step, or to a round of a loop."""
+
+    event: Literal["reached"] = "reached"
+    at: Cursor
+    text: str
+    step: dict[str, Any] | None = None
+    """As in a routine's file, with its values. Only for one that acts or reads."""
+
+
+class Passed(BaseEvent):
+    """A routine's step is over, or has made its decision. A run that is resumed takes this as it stands."""
+
+    event: Literal["passed"] = "passed"
+    at: Cursor
+    command: str
+    values: dict[str, Value] = Field(default_factory=dict)
+    """What it read."""
+    branch: int | None = None
+    """Which one was taken, from 0."""
+    text: str = ""
+
+
 class Checked(BaseEvent):
     event: Literal["checked"] = "checked"
     passed: bool
@@ -138,6 +163,6 @@ class Finished(BaseEvent):
 
 Event = Annotated[
     Started | Resumed | Observed | Asked | Replied | Refused | Waiting | Answered | Intended | Acted | Checked | Noted
-    | Paused | Finished,
+    | Reached | Passed | Paused | Finished,
     Field(discriminator="event"),
 ]  # fmt: skip

@@ -19,6 +19,41 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
+Rows = list[dict[str, str]]
+Value = str | Rows
+"""What a routine reads from the screen: a text, or a table."""
+Role = Literal["", "to prepare", "in part"]
+"""Input "to prepare" can safely be sent twice, and input "in part" has more to come."""
+Section = Literal["recovery", "setup", "steps", "cleanup", "interruption"]
+""""recovery" is the routine's `cleanup`, run for an earlier row that was cut off."""
+
+
+class Cursor(Record):
+    """Where a run stands in its routine. No two of a run's steps share one."""
+
+    section: Section = "steps"
+    path: tuple[int, ...] = ()
+    """The step's number at each level of the tree."""
+    rounds: tuple[int, ...] = ()
+    """The count of each loop that it is in."""
+    occasion: int = 0
+    """Counts a run's interruptions."""
+
+    def down(self, number: int) -> "Cursor":
+        return self.model_copy(update={"path": (*self.path, number)})
+
+    def in_round(self, count: int) -> "Cursor":
+        return self.model_copy(update={"rounds": (*self.rounds, count)})
+
+    @property
+    def number(self) -> str:
+        return ".".join(map(str, self.path))
+
+    def __str__(self) -> str:
+        step = {"steps": "Step", "recovery": "Cleanup step"}.get(self.section, f"{self.section.capitalize()} step")
+        return f"{step} {self.number}" + (f", round {'.'.join(map(str, self.rounds))}" if self.rounds else "")
+
+
 class Usage(Record):
     model_calls: int = 0
     input_tokens: int = 0
@@ -50,6 +85,11 @@ class Proposed(Record):
     """What the dialect called it (`click_at`, `navigate`), so that exclusions match the user's word for it."""
     flag: str | None = None
     """The provider's own safety warning. A flagged action runs only after a person's yes."""
+    at: Cursor | None = None
+    """The routine's step that it is a part of."""
+    role: Role = ""
+    tooltip: str = ""
+    """Of the icon that it clicks."""
 
 
 class Finish(Record):
@@ -110,6 +150,20 @@ class Step(Proposed):
         return {True: "the screen changed", False: "nothing changed", None: "sent"}[self.changed]
 
 
+class Reuse(Record):
+    """What `--reuse` made of a run."""
+
+    way: Literal["model", "routine", "routine, then model"]
+    kept: bool = False
+    """Whether a routine is now kept for this wording."""
+    routine: str | None = None
+    """Its file."""
+    note: str = ""
+    saved: Usage | None = None
+    """What the model used for the task when it was learned, and did not use this time."""
+    seconds_saved: float | None = None
+
+
 class RunResult(Record):
     status: Status
     verified: bool | None = None
@@ -120,12 +174,17 @@ class RunResult(Record):
     run_id: str
     run_dir: str
     usage: Usage = Usage()
-    values: dict[str, str] | None = None
+    values: dict[str, Value] | None = None
     """What a routine read from the screen, by name."""
     repair: str | None = None
     """The diff that `--heal` wrote."""
     warnings: tuple[str, ...] | None = None
     """The steps of a routine that passed on weak proof."""
+    outcome: str | None = None
+    """The name that a routine's `stop` gave to its ending."""
+    reuse: Reuse | None = None
+    halted_in: Section | None = None
+    """Set if that was a routine's `setup` or `cleanup`, after which no further row can run."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -133,7 +192,9 @@ class RunResult(Record):
         return self.status == "succeeded"
 
     def to_dict(self) -> dict[str, Any]:
-        unused = {name for name in ("values", "repair", "warnings") if getattr(self, name) is None}
+        unused = {
+            name for name in ("values", "repair", "warnings", "halted_in", "reuse") if getattr(self, name) is None
+        }
         return {"success": self.success} | self.model_dump(mode="json", exclude=unused)
 
 

@@ -1,33 +1,35 @@
 """Text as people save it, and text as it is safe to show."""
 
-import codecs
 import re
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_CODE_PAGES = (
+    "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp850",
+    "mac-roman", "cp932", "cp949", "gb18030",
+)  # fmt: skip
 # Controls, the bidirectional overrides that reorder what a person reads, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def decode_text(data: bytes) -> str:
-    """A file's text, with `\\n` line ends: UTF-8, UTF-16 or UTF-32 by its mark, else Windows-1252.
-
-    Raises `UnicodeDecodeError` for what is none of them.
-    """
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding or "utf-8-sig")
-    except UnicodeDecodeError:
-        if encoding or data.startswith(codecs.BOM_UTF8):
-            raise
-        text = data.decode("cp1252")
+def decode_text(data: bytes, encoding: str | None = None) -> str:
+    """Return a file's text, with `\\n` line ends. Raises `UnicodeError` unless it is Unicode or Windows-1252."""
+    text = data.decode(encoding or encoding_of(data)).removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encoding_of(data: bytes) -> str:
+    """Return the likeliest of the encodings that are read unasked. It is UTF-8, which then fails, if none is likely."""
+    valid = data.decode(errors="ignore")
+    if b"\0" not in data and (len(valid) == len(data) or not valid.isascii()):
+        return "utf-8"
+    import chardet  # slow, and seldom needed
+
+    guesses = chardet.detect_all(data, ignore_threshold=True, include_encodings=_CODE_PAGES, max_bytes=len(data))
+    best, likelihood = guesses[0]["encoding"] or "utf-8", {each["encoding"]: each["confidence"] for each in guesses}
+    if best.lower().startswith("utf"):
+        return best
+    # In a line or two, "Genève" is likelier to be "Genčve", so Windows-1252 need only come close.
+    needed = likelihood[best] * (0.7 if best == "Windows-1250" else 0.87)
+    return "cp1252" if likelihood.get("Windows-1252", 0) >= needed else "utf-8"
 
 
 def printable(text: str) -> str:

@@ -5,25 +5,25 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path, PurePath
 from typing import Any, cast
 
-from deskhand.api.routines import RoutineJob, routine_setup
+from deskhand.api.playing import Manner, RoutineJob, routine_setup
+from deskhand.api.reusing import ReusingJob
 from deskhand.api.run import Job
 from deskhand.api.setup import Setup
 from deskhand.api.tasks import TaskJob
 from deskhand.core.errors import ActionError, UsageError
+from deskhand.fleet import sealing
 from deskhand.fleet.work import Work
 from deskhand.routines import Routine
 from deskhand.runs.recorder import RunRecorder
 from deskhand.settings import Options, Settings
 
 FILES = "files"
-"""The folder, in a run's own, for the screenshots that a routine saves."""
+"""The folder, in a run's own, for the files that a routine saves."""
 
 
 class Fenced(Job):
     fence: Callable[[Path], Awaitable[None]]
     """Called with the run's folder once its journal exists, and before any input. Raises `Halt` to refuse."""
-    needs_clear_form = False
-    """Whether its typing would be added to text that an earlier row has left."""
 
     async def prepare(self, recorder: RunRecorder) -> None:
         self.folder = recorder.folder
@@ -35,12 +35,15 @@ class _Task(Fenced, TaskJob):
     pass
 
 
-class _Routine(Fenced, RoutineJob):
+class _ReusingTask(Fenced, ReusingJob):
+    pass
+
+
+class FencedRoutine(Fenced, RoutineJob):
     def __init__(self, routine: Routine, params: dict[str, str], setup: Setup, work: Work) -> None:
-        super().__init__(routine, params, setup, strict=work.strict, heal=work.heal, save=self._inside)
-        # Typing into a field replaces what it holds.
-        targets = [step.target for step in routine.steps if step.command == "type"]
-        self.needs_clear_form = not (work.keep_going or all(t and (t.label or t.kind == "field") for t in targets))
+        super().__init__(
+            routine, params, setup, Manner(strict=work.strict, heal=work.heal, save=self._inside, is_row=True)
+        )
 
     def _inside(self, path: PurePath) -> Path:
         """A submitter does not get to overwrite a worker's files."""
@@ -56,7 +59,9 @@ def open_work(stored: str) -> tuple[Work, Routine | None]:
     return work, None if work.routine is None else Routine.unpack(work.routine)
 
 
-def make_job(stored: str, params: dict[str, str], own: Options, *, allow_checks: bool) -> tuple[Fenced, Setup]:
+def make_job(
+    stored: str, params: dict[str, Any], own: Options, *, allow_checks: bool, resumed: bool = False
+) -> tuple[Fenced, Setup]:
     """`own` are the worker's options. Blocks, and raises `UsageError` if this worker cannot do the work."""
     work, routine = open_work(stored)
     if work.check and not allow_checks:
@@ -70,6 +75,7 @@ def make_job(stored: str, params: dict[str, str], own: Options, *, allow_checks:
         options["approval"] = "always"
     if routine:
         setup = routine_setup(routine, cast(Options, options))
-        return _Routine(routine, params, setup, work), setup
+        return FencedRoutine(routine, sealing.opened(params, standing.env), setup, work), setup
     setup = Setup.of(Settings.load(cast(Options, options)))
-    return _Task(work.task or "", setup), setup
+    reuses = (work.reuse or setup.settings.reuse) and not resumed  # after a crash, the model looks first
+    return (_ReusingTask if reuses else _Task)(work.task or "", setup), setup

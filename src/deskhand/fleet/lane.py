@@ -23,17 +23,18 @@ from deskhand.control.claim import claim
 from deskhand.core.actions import Type
 from deskhand.core.errors import DeskhandError, UsageError
 from deskhand.core.events import Answer
-from deskhand.core.outcomes import Halt, RunResult, Status
+from deskhand.core.outcomes import Halt, RunResult, Status, Value
 from deskhand.core.text import one_line, printable
 from deskhand.desktops.base import Desktop
-from deskhand.fleet.jobs import Fenced, make_job
+from deskhand.fleet.jobs import Fenced, FencedRoutine, make_job, open_work
 from deskhand.fleet.link import persist
 from deskhand.fleet.names import desktop_key
 from deskhand.fleet.orders import without_run
 from deskhand.fleet.roster import Roster
 from deskhand.fleet.tables import Record
 from deskhand.fleet.work import scrubber
-from deskhand.routines.rows.leftovers import text_left_behind
+from deskhand.routines import flow
+from deskhand.rows import rules
 from deskhand.runs.story import Story
 from deskhand.safety.approval import ApprovalRequest, whole_text
 from deskhand.safety.credentials import Destination, Store, resolve
@@ -44,8 +45,6 @@ from deskhand.vision.marks import masked
 TRY_AGAIN_SECONDS = 5
 """Between attempts to open a desktop. VNC servers lock out a client that fails quickly and often."""
 LONGEST_REST = 60
-HALTS_BEFORE_REST = 3
-"""After this many in a row, the fault is more likely the desktop's than the rows', and it must not use up its pool."""
 MAX_PICTURE = 8 << 20
 
 
@@ -83,6 +82,10 @@ class Lane:
         self._telling = asyncio.Lock()
         self._errands: set[asyncio.Task[None]] = set()
         self._halts, self._rests, self._rest_until = 0, 0, 0.0
+        self._set_up: tuple[str, dict[str, Value]] | None = None
+        """The submit whose `setup` this desktop has had last, and what that read."""
+        self._uncleaned: Path | None = None
+        """The run whose `cleanup` has failed here."""
 
     @property
     def free(self) -> bool:
@@ -108,13 +111,13 @@ class Lane:
         finally:
             self._task = self.run = None
         result = self._fit_to_store(result, story)
-        acted = _acted(story) if story else task.run_dir is not None
+        acted = rules.has_acted(story) if story else task.run_dir is not None
         await persist(self._roster.finish, task, result, acted=acted)
         self._shift.say(f"{task.id} on {self.key}: {result.status}. {one_line(result.error or '', 300)}".strip())
         self._halts = 0 if result.success else self._halts + (result.status in ("error", "drift"))
         if result.success:
             self.trouble, self._rests = None, 0
-        elif self._halts >= HALTS_BEFORE_REST and task.pool:
+        elif self._halts >= rules.HALTS_IN_A_ROW and task.pool:
             self._rest(f"{self._halts} tasks in a row have halted here. The last: {result.error}")
 
     async def _outcome(self, task: Record) -> tuple[RunResult, Story | None]:
@@ -128,7 +131,7 @@ class Lane:
                 return story.result, story
             if task.cancel:
                 return _halted("cancelled", "It was cancelled while its worker was down.", story), story
-            if self.key == "sandbox" and _acted(story):
+            if self.key == "sandbox" and rules.has_acted(story):
                 return _halted("unknown", "It was cut off, and its sandbox ended with the worker.", story), story
         try:
             return await self._attempt(task)
@@ -142,7 +145,7 @@ class Lane:
             story = self.run.story if self.run else story
             if story and story.result:  # it ended, and only its reports failed
                 return story.result, story
-            if story and _acted(story):
+            if story and rules.has_acted(story):
                 return _halted("unknown", f"It was cut off, and cannot go on. {why}", story), story
             return without_run("error", f"{why} Nothing was sent.", task.run_dir), story
 
@@ -166,19 +169,51 @@ class Lane:
         # `sandbox` stands in for the desktop, which has been resolved already.
         options: Options = {**shift.options, "desktop": "sandbox", "approver": self._approve}
         stored = await persist(self._roster.work, task.batch)
-        job, setup = await asyncio.to_thread(make_job, stored, task.params, options, allow_checks=shift.allow_checks)
+        job, setup = await asyncio.to_thread(
+            make_job, stored, task.params, options, allow_checks=shift.allow_checks, resumed=bool(task.run_dir)
+        )
         setup = replace(setup, target=target)
         async with contextlib.AsyncExitStack() as stack:
             try:
                 held = await stack.enter_async_context(setup.open())
                 stack.enter_context(claim(held[0], f"the fleet's task {task.id}"))
-                if task.last_mess and not task.run_dir and job.needs_clear_form:
-                    await _require_clear(held[0], setup, Path(task.last_mess))
-            except DeskhandError as error:
+                if isinstance(job, FencedRoutine) and not task.run_dir:
+                    await self._make_way(task, job, stored, held[0], setup)
+            except (DeskhandError, Halt) as error:
                 await job.close()
                 raise Unavailable(str(error)) from None
             self.trouble = None
-            return await self._conduct(task, job, replace(setup, held=held))
+            result, story = await self._conduct(task, job, replace(setup, held=held))
+        self._note_screen(task, stored, result)
+        return result, story
+
+    async def _make_way(self, task: Record, job: FencedRoutine, stored: str, desktop: Desktop, setup: Setup) -> None:
+        """Tell the job what to play before its steps. Raises `Halt` if an unfinished row is in its way."""
+        work, routine = open_work(stored)
+        assert routine
+        known = self._set_up[1] if self._set_up and self._set_up[0] == task.batch else None
+        unfinished = None if self.key == "sandbox" else self._uncleaned or (task.last_mess and Path(task.last_mess))
+        frame = masked(await desktop.frame(), setup.policy.masks)
+        before = await asyncio.to_thread(
+            rules.before_row,
+            routine,
+            unfinished,
+            frame,
+            setup.reader(),
+            set_up=known is not None,
+            keep_going=work.keep_going,
+        )
+        job.come_after(before, known or {})
+
+    def _note_screen(self, task: Record, stored: str, result: RunResult) -> None:
+        """Remember what the next task will find. Each has a sandbox of its own."""
+        routine, known = open_work(stored)[1], self._set_up[1] if self._set_up else {}
+        self._uncleaned = Path(result.run_dir) if result.halted_in in ("cleanup", "recovery") else None
+        if not routine or result.halted_in == "setup" or self.key == "sandbox":
+            self._set_up = None
+        elif not result.halted_in or result.halted_in == "cleanup":
+            read = {**known, **(result.values or {})}
+            self._set_up = task.batch, {name: read[name] for name in flow.reads(routine.setup) if name in read}
 
     async def _conduct(self, task: Record, job: Fenced, setup: Setup) -> tuple[RunResult, Story]:
         async def fence(folder: Path) -> None:
@@ -241,24 +276,12 @@ class Lane:
         def clean(text: str | None) -> str | None:
             return text and self._scrub(text)
 
-        values = result.values and {name: self._scrub(value) for name, value in result.values.items()}
+        values = result.values and {n: self._scrub(v) if isinstance(v, str) else v for n, v in result.values.items()}
         changes = {"answer": clean(result.answer), "error": clean(result.error), "values": values}
         last = story and (story.cut_off or (story.history[-1] if story.history else None))
         if result.status in ("cancelled", "error") and last and last.outcome == "unknown" and last.action.sends_input:
             changes["error"] = f"{changes['error']} Its last action may or may not have happened."
         return result.model_copy(update=changes)
-
-
-async def _require_clear(desktop: Desktop, setup: Setup, earlier: Path) -> None:
-    if await asyncio.to_thread(text_left_behind, earlier, masked(await desktop.frame(), setup.policy.masks)):
-        raise Unavailable(
-            "What was typed for an unfinished row is still on the screen, and the next row would be added to it. "
-            "Clear the form, or submit with --keep-going if the routine copes with that."
-        )
-
-
-def _acted(story: Story) -> bool:
-    return any(step and step.number and step.action.sends_input for step in (*story.history, story.cut_off))
 
 
 def _halted(status: Status, why: str, story: Story) -> RunResult:

@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from deskhand.core.errors import UsageError
+from deskhand.fleet import sealing
 from deskhand.fleet.database import Database
 from deskhand.fleet.names import desktop_key, plain_name
 from deskhand.fleet.tables import BEGUN, STATES, Record, batches, desktops, tasks, workers
@@ -99,7 +100,7 @@ def _in_state(state: str | None) -> sa.ColumnElement[bool]:
 
 def _task(row: Record) -> dict[str, Any]:
     first = {"id": row.id, "desktop": row.shown or row.desktop, "state": row.state, "result": row.result}
-    return first | {name: getattr(row, name) for name in ("title", *_DETAILS)}
+    return first | {name: getattr(row, name) for name in ("title", *_DETAILS)} | {"params": sealing.masked(row.params)}
 
 
 def _counts(connection: sa.Connection, scope: list[sa.ColumnElement[bool]]) -> dict[str, Any]:

@@ -12,12 +12,14 @@ import sqlalchemy as sa
 
 from deskhand.core.errors import UsageError
 from deskhand.core.text import one_line
+from deskhand.fleet import sealing
 from deskhand.fleet.database import Database
 from deskhand.fleet.names import desktop_key, plain_name, spelling
 from deskhand.fleet.queues import Queues, new_workflow_id
 from deskhand.fleet.status import LEASE_SECONDS, named
 from deskhand.fleet.tables import batches, desktops, tasks, workers
 from deskhand.fleet.work import Work, known_secrets
+from deskhand.routines import Routine
 from deskhand.safety.secrets import PLACEHOLDER, placeholder
 
 MAX_KEY = 200
@@ -58,13 +60,16 @@ def submit(
             f"One submit gives a desktop at most {MAX_DESKTOP_ROWS:,} rows. Use --pool, or split the file."
         )
     texts = [work.task, work.expect_text, work.check, key, (work.routine or {}).get("text")]
-    _refuse_secrets([*texts, *(value for row in rows for value in row.values())], work, env)
+    secret = Routine.unpack(work.routine).secret_params if work.routine else []
+    _refuse_secrets([*texts, *(value for row in rows for name, value in row.items() if name not in secret)], work, env)
     where = plain_name(pool, "pool") if pool is not None else desktop_key(desktop or "")
     stored = work.stored()
-    digest = hashlib.sha256(json.dumps([stored, rows, where, pool], sort_keys=True).encode()).hexdigest()
+    keyed = [sealing.fingerprinted(row, secret, env) for row in rows]
+    digest = hashlib.sha256(json.dumps([stored, keyed, where, pool], sort_keys=True).encode()).hexdigest()
+    listed, sealed = rows is params, [sealing.sealed(row, secret, env) for row in rows]
     new: list[dict[str, Any]] = [
-        {"id": f"{batch}-{number}", "row": number, "params": row} if rows is params else {"id": batch, "params": row}
-        for number, row in enumerate(rows, 1)
+        {"id": f"{batch}-{number}", "row": number, "params": row} if listed else {"id": batch, "params": row}
+        for number, row in enumerate(sealed, 1)
     ]
     queues = Queues(database)
     with database.writing() as connection:

@@ -31,6 +31,7 @@ class Work(BaseModel):
     heal: bool = False
     keep_going: bool = False
     ask: bool = False
+    reuse: bool = False
     secrets: tuple[str, ...] = ()
     step_limit: int | None = Field(None, ge=1)
     timeout: float | None = Field(None, gt=0, le=1e9)

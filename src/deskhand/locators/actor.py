@@ -2,21 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Protocol
 
 from deskhand.control.controller import Controller
 from deskhand.core.actions import Action
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
+from deskhand.core.outcomes import Role
 from deskhand.screen.queries import Found
-
-Role = Literal["", "to prepare", "in part"]
-"""Input "to prepare" can safely be sent twice, and input "in part" has more to come."""
 
 
 class Send(Protocol):
     async def __call__(self, action: Action, role: Role = "", *, settle: bool = True) -> bool:
         """Carry the action out through the Controller, or raise. Return whether the screen changed."""
+
+
+class Interrupted(Exception):
+    """Something has come up that the author has said how to deal with."""
 
 
 @dataclass
@@ -36,6 +38,8 @@ class Input:
     last: bool = False
     """No later step is there to answer a dialog, or to be stopped by one."""
     answered: bool = False
+    closed: bool = False
+    """Nothing more is to be waited for: it has been proved, or watched for a refusal."""
 
 
 @dataclass
@@ -60,6 +64,7 @@ class Actor:
     controller: Controller
     send: Send
     warn: Callable[[str], None]
+    is_interrupted: Callable[[Frame], bool] | None = None
     fields: list[SetField] = field(default_factory=list)
     before_fields: Frame | None = None
     last: Input | None = None

@@ -4,9 +4,11 @@ What was expected is proof only if it is news. Words that stood there before the
 it then takes a sign that the application has answered and is responsive again.
 """
 
+import asyncio
+import contextlib
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 
 from deskhand.core.actions import Move
 from deskhand.core.frame import Frame
@@ -23,6 +25,7 @@ STALE_SECONDS = 2.0
 LAST_SECONDS = 1.0
 """How long a refusal has to show after a last step that nothing new on the screen confirms."""
 
+_TALLEST_CONTROL = 60
 _CLOCK = re.compile(r"\b\d\d?:\d\d\b")
 
 Judge = Callable[[Frame], bool]
@@ -58,13 +61,14 @@ async def confirm(actor: Actor, expect: Expect, sent: Input | None, patience: fl
     if expect != Expect() or watched:
         await settle(actor, judge, sent, patience)
     if sent and watched and sent.last and not shows:
-        await waiting.throughout(actor.controller, judge, min(LAST_SECONDS, patience), patience)
+        await waiting.throughout(actor, judge, min(LAST_SECONDS, patience), patience)
+    if sent:
+        sent.closed = sent.closed or shows or sent.last
 
 
 async def settle(actor: Actor, judge: Judge, sent: Input | None, patience: float) -> None:
     """Wait until `judge` is content and, if only by what was there before `sent`, until that has been answered."""
-    controller, screen = actor.controller, actor.controller.screen
-    lapsed = False
+    screen, lapsed = actor.controller.screen, False
 
     def look(frame: Frame) -> bool:
         """What went away and came back is news too."""
@@ -81,20 +85,66 @@ async def settle(actor: Actor, judge: Judge, sent: Input | None, patience: float
             raise _Silence("")
         return news
 
-    news, _ = await waiting.until(controller, look, patience)
+    news, _ = await waiting.until(actor, look, patience)
     if news or not sent or not sent.commits or sent.answered or not onnx.available():
         return
     try:
-        news, frame = await waiting.until(controller, answered, patience)
+        news, frame = await waiting.until(actor, answered, patience)
         if not news:
             await _until_responsive(actor, sent, frame, look, patience)
-            await waiting.throughout(controller, look, min(STALE_SECONDS, patience), patience)
+            await waiting.throughout(actor, look, min(STALE_SECONDS, patience), patience)
     except _Silence:
         actor.warn(
             f"passed on words that were there before it, and the application gave no sign of an answer in "
             f"{patience:g} s. Expect something that is new each time, such as a line with one of the values in it."
         )
     sent.answered = True
+
+
+@contextlib.asynccontextmanager
+async def glimpsing(actor: Actor, expect: Expect, sent: Input) -> AsyncIterator[list[object]]:
+    """Watch while somebody else acts. The list gains True once what is expected newly shows, if only for a moment."""
+    controller, seen = actor.controller, list[object]()
+
+    def shows(frame: Frame) -> bool:
+        with contextlib.suppress(Miss):
+            return bool(expectations.places_of(expect, frame, controller.screen))
+        return False
+
+    async def watch() -> None:
+        last, stood = sent.before, await asyncio.to_thread(shows, sent.before)
+        while not seen:
+            await asyncio.sleep(0.05)
+            if (frame := await controller.frame()) is not last and (
+                now := await asyncio.to_thread(shows, last := frame)
+            ) != stood:
+                stood = now
+                if now:
+                    found = await asyncio.to_thread(trouble.find_trouble, actor, sent, frame, proved=True)
+                    seen.append(trouble.refuse(controller.screen.read(frame), found) if found else True)
+
+    watching = asyncio.create_task(watch())
+    try:
+        yield seen
+    finally:
+        watching.cancel()
+        await asyncio.gather(watching, return_exceptions=True)
+
+
+async def until_answered(actor: Actor, patience: float) -> None:
+    """Give the application that long to show anything of the last input, if nothing has confirmed it yet."""
+    if not (sent := actor.last) or not sent.commits or sent.closed:
+        return
+    screen, own = actor.controller.screen, sent.found and (sent.found.control or sent.found).rect.grow(8)
+
+    def answered(frame: Frame) -> None:
+        elsewhere = [rect for rect in expectations.effects(sent.before, frame) if not (own and own.holds(rect))]
+        pictured = any(min(rect.width, rect.height) > _TALLEST_CONTROL for rect in elsewhere)
+        if not pictured and not (onnx.available() and _shows_an_answer(screen.read(sent.before), screen.read(frame))):
+            raise _Silence("")
+
+    with contextlib.suppress(_Silence):
+        await waiting.until(actor, answered, patience)
 
 
 def _shows_an_answer(before: Snapshot, now: Snapshot) -> bool:
@@ -123,5 +173,5 @@ async def _until_responsive(actor: Actor, sent: Input, answer: Frame, look: Judg
         if not news and as_pressed and not as_before:
             raise _Silence("")
 
-    await actor.send(Move(x=max(0, place.x - 6), y=max(0, place.y - 6)), "", settle=False)
-    await waiting.until(actor.controller, alive, patience)
+    await actor.send(Move(x=max(0, place.x - 6), y=max(0, place.y - 6)), "to prepare", settle=False)
+    await waiting.until(actor, alive, patience)

@@ -55,9 +55,9 @@ async def _state(
         return expectations.require_tick(wanted, now, found)
 
     with contextlib.suppress(Miss):
-        return (await waiting.until(actor.controller, look, min(_END_SECONDS, patience)))[0]
+        return (await waiting.until(actor, look, min(_END_SECONDS, patience)))[0]
     await waiting.uncover(actor.controller, always=True)  # under the pointer, some boxes look like buttons
-    return (await waiting.until(actor.controller, look, patience))[0]
+    return (await waiting.until(actor, look, patience))[0]
 
 
 async def select(actor: Actor, found: Found, before: Frame, option: str, patience: float) -> None:
@@ -75,11 +75,11 @@ async def select(actor: Actor, found: Found, before: Frame, option: str, patienc
         each.focused = False
     if not values.shows_exactly(field, option):
         await actor.send(Click(x=place.right - min(place.height, place.width) // 2, y=place.centre.y), "in part")
-        opened, _ = await waiting.until(
-            controller, lambda now: _opened(snapshot, controller.screen.read(now), place), patience
+        dropped, _ = await waiting.until(
+            actor, lambda now: opened(snapshot, controller.screen.read(now), place), patience
         )
         try:
-            chosen = await _scroll_to(actor, opened, option, avoid=None if opened.holds(place.grow(-6)) else place)
+            chosen = await _scroll_to(actor, dropped, option, avoid=None if dropped.holds(place.grow(-6)) else place)
         except Miss:
             await actor.send(Press(keys="escape"), "in part")
             raise
@@ -92,7 +92,7 @@ async def select(actor: Actor, found: Found, before: Frame, option: str, patienc
         if why := fields.complaint(record, now, frame):
             raise Miss(why.replace("field", "list"), places=[place])
 
-    await waiting.until(controller, shown, patience)
+    await waiting.until(actor, shown, patience)
     actor.fields.append(record)
 
 
@@ -104,10 +104,10 @@ async def _select_row(actor: Actor, place: Rect, option: str, patience: float) -
         if not match.stands_out(frame, chosen.rect.grow(2), place):
             raise Miss(f'clicked "{option}", and does not see it selected', places=[chosen.rect])
 
-    await waiting.until(actor.controller, lit, patience)
+    await waiting.until(actor, lit, patience)
 
 
-def _opened(before: Snapshot, now: Snapshot, origin: Rect) -> Rect:
+def opened(before: Snapshot, now: Snapshot, origin: Rect) -> Rect:
     """Return the place of the list or the menu that has opened from `origin`. Raises `Miss`."""
     changed = [each.rect for each in changes(before.frame, now.frame) if not origin.grow(8).holds(each.rect)]
     reach = origin.grow(3 * min(origin.height, 40))
@@ -124,15 +124,15 @@ def _opened(before: Snapshot, now: Snapshot, origin: Rect) -> Rect:
     return region
 
 
-def _offered(snapshot: Snapshot, region: Rect, avoid: Rect | None, kind: str = "list") -> list[Text]:
+def offered(snapshot: Snapshot, region: Rect, avoid: Rect | None, kind: str = "list") -> list[Text]:
     """Return each line in an open list or menu, whatever the detector has taken it for."""
     lines = [line for line in snapshot.lines if region.grow(1).contains(line.rect.centre)]
     return [text for line in lines if not (avoid and avoid.contains(line.rect.centre)) and (text := line.text_on(kind))]
 
 
-def _pick(offered: Sequence[Text], wanted: str) -> Text | None:
+def _pick(items: Sequence[Text], wanted: str) -> Text | None:
     """Return the one text that says just this. Raises `Miss` if that cannot be told."""
-    seen = matching.named(offered, matching.literal(wanted), opening=False)
+    seen = matching.named(items, matching.literal(wanted), opening=False)
     if len(seen.sure) > 1:
         raise Miss(f'found "{wanted}" {len(seen.sure)} times', places=[text.rect for text in seen.sure])
     return next(iter(seen.sure), None)
@@ -145,16 +145,16 @@ async def _scroll_to(actor: Actor, region: Rect, option: str, avoid: Rect | None
     for way in ways:
         for _ in range(MOST_SCROLLS):
             snapshot = await controller.snapshot(await controller.observe())
-            offered = await asyncio.to_thread(_offered, snapshot, region, avoid)
-            if chosen := _pick(offered, option):
+            items = await asyncio.to_thread(offered, snapshot, region, avoid)
+            if chosen := _pick(items, option):
                 return chosen
-            if not offered:
+            if not items:
                 break
-            seen |= dict.fromkeys(text.text for text in offered)
+            seen |= dict.fromkeys(text.text for text in items)
             # One click of the wheel moves up to five rows, and none may be passed over.
-            x, y = offered[len(offered) // 2].rect.centre
-            await actor.send(Scroll(x=x, y=y, direction=way, clicks=max(1, len(offered) // 7)), "in part")
-            if not await _has_scrolled(actor, offered, region, avoid):
+            x, y = items[len(items) // 2].rect.centre
+            await actor.send(Scroll(x=x, y=y, direction=way, clicks=max(1, len(items) // 7)), "in part")
+            if not await _has_scrolled(actor, items, region, avoid):
                 break
     alike = sorted(seen, key=lambda each: -matching.likeness(each, option))[:5]
     raise Miss(
@@ -162,14 +162,14 @@ async def _scroll_to(actor: Actor, region: Rect, option: str, avoid: Rect | None
     )
 
 
-async def _has_scrolled(actor: Actor, offered: Sequence[Text], region: Rect, avoid: Rect | None) -> bool:
+async def _has_scrolled(actor: Actor, items: Sequence[Text], region: Rect, avoid: Rect | None) -> bool:
     def moved(frame: Frame) -> None:
-        now = _offered(actor.controller.screen.read(frame), region, avoid)
-        if [text.text for text in now] == [text.text for text in offered]:
+        now = offered(actor.controller.screen.read(frame), region, avoid)
+        if [text.text for text in now] == [text.text for text in items]:
             raise Miss("")
 
     with contextlib.suppress(Miss):
-        await waiting.until(actor.controller, moved, _END_SECONDS)
+        await waiting.until(actor, moved, _END_SECONDS)
         return True
     return False
 
@@ -195,7 +195,7 @@ async def choose(actor: Actor, path: Sequence[str], owner: Found | None, patienc
     for depth, name in enumerate(rest, 1):
         await actor.send(Click(x=point.x, y=point.y, button=button), "in part")
         try:
-            item, frame = await waiting.until(controller, _item_finder(actor, before, origin, name), patience)
+            item, frame = await waiting.until(actor, _item_finder(actor, before, origin, name), patience)
         except Miss:
             await _close_menus(actor, start, first, depth)
             raise
@@ -221,7 +221,7 @@ async def choose(actor: Actor, path: Sequence[str], owner: Found | None, patienc
                 f'clicked "{path[-1]}", and the menu is still open', "If it has a submenu, add that item to the path."
             )
 
-    await waiting.until(controller, closed, patience)
+    await waiting.until(actor, closed, patience)
     return sent
 
 
@@ -229,10 +229,10 @@ def _item_finder(actor: Actor, before: Snapshot, origin: Rect, name: str) -> Cal
     def look(frame: Frame) -> Found:
         now = actor.controller.screen.read(frame)
         old = {(line.text.text, line.text.rect) for line in before.lines if line.text}
-        fresh = _offered(now, _opened(before, now, origin), origin, "menuitem")
-        offered = [text for text in fresh if (text.text, text.rect) not in old] or fresh
-        if not (item := _pick(offered, name)):
-            raise Miss(f'found no item "{name}" in the menu, which has {_listed([text.text for text in offered][:30])}')
+        fresh = offered(now, opened(before, now, origin), origin, "menuitem")
+        items = [text for text in fresh if (text.text, text.rect) not in old] or fresh
+        if not (item := _pick(items, name)):
+            raise Miss(f'found no item "{name}" in the menu, which has {_listed([text.text for text in items][:30])}')
         if (control := now.control_at(item.rect.centre, WORDED)) and control.greyed > queries.SURELY_GREYED:
             raise Miss(f'found the item "{name}", but greyed out', places=[item.rect])
         return Found(item.rect.centre, item.rect, "menuitem", control=control)
@@ -245,7 +245,7 @@ async def _close_menus(actor: Actor, start: Snapshot, origin: Rect, depth: int) 
     for _ in range(depth):
         now = await actor.controller.snapshot(await actor.controller.observe())
         try:
-            await asyncio.to_thread(_opened, start, now, origin)
+            await asyncio.to_thread(opened, start, now, origin)
         except Miss:
             return
         await actor.send(Press(keys="escape"), "in part")

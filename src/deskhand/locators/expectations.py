@@ -9,7 +9,7 @@ from deskhand.locators.targets import Expect
 from deskhand.locators.trouble import is_acknowledgement
 from deskhand.screen import matching, queries, values
 from deskhand.screen.parts import INPUTS, TOGGLES, Control, in_reading_order
-from deskhand.screen.queries import Found, Miss
+from deskhand.screen.queries import Doubt, Found, Miss
 from deskhand.screen.reader import ScreenReader
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import match, onnx
@@ -28,7 +28,7 @@ def effects(before: Frame, after: Frame, pointers: Iterable[Point] = ()) -> list
 def judge(expect: Expect, frame: Frame, screen: ScreenReader, sent: Input | None) -> bool:
     """Raises `Miss` unless all of it holds. Returns whether it is news, and not just what was true already."""
     changed = effects(sent.before, frame, [sent.found.point] if sent.found else []) if sent else []
-    proof = _shown(expect, frame, screen)
+    proof = places_of(expect, frame, screen)
     if sent:
         if expect.change and not changes_at_all(sent.before, frame):
             raise Miss("expected the screen to change, and it did not")
@@ -63,25 +63,29 @@ def _names(toggle: Control, point: Point) -> bool:
     return bool(toggle.caption and toggle.caption.rect.contains(point))
 
 
-def _shown(expect: Expect, frame: Frame, screen: ScreenReader) -> list[Rect]:
-    """Where the things are that must be seen."""
+def places_of(expect: Expect, frame: Frame, screen: ScreenReader) -> list[Rect]:
+    """Return where the things are that must be seen. Raises `Miss` unless the words and the image are as expected."""
     proof: list[Rect] = []
     if expect.image and not (proof := match.find(frame, expect.image.pixels)):
         raise Miss(f"expected the image {expect.image.name}, which is not on the screen")
-    if not expect.words:
-        return proof
-    snapshot = screen.read(frame)
+    return proof + words_at(expect, screen.read(frame)) if expect.words else proof
+
+
+def words_at(expect: Expect, snapshot: Snapshot) -> list[Rect]:
+    """Return where the words are that must be seen. Raises `Miss` unless all the words are as expected."""
+    proof: list[Rect] = []
     for wanted, search in [*((w, matching.phrases) for w in expect.text), *((w, matching.lines) for w in expect.line)]:
         if (seen := search(snapshot.texts, wanted)).doubtful and not seen.sure:
-            raise Miss(f'expected "{wanted}", and cannot tell whether it is there: {seen.doubt}')
+            raise Doubt(f'expected "{wanted}", and cannot tell whether it is there: {seen.doubt}')
         if not seen.sure:
-            raise Miss(f'expected "{wanted}", which is not on the screen{queries.instead(snapshot, wanted)}')
+            verdict = Doubt if search(snapshot.dimmed_texts, wanted).sure else Miss
+            raise verdict(f'expected "{wanted}", which is not on the screen{queries.instead(snapshot, wanted)}')
         proof += [text.rect for text in seen.sure]
     for wanted in expect.gone:
         if (seen := matching.phrases([*snapshot.texts, *snapshot.dimmed_texts], wanted)).sure:
             raise Miss(f'expected "{wanted}" to go, and it is still at {seen.sure[0].rect.centre}')
         if seen.doubtful:
-            raise Miss(f'expected "{wanted}" to go, and cannot tell whether it has: {seen.doubt}')
+            raise Doubt(f'expected "{wanted}" to go, and cannot tell whether it has: {seen.doubt}')
     firsts = [text for wanted in expect.order for text in matching.named(snapshot.texts, wanted).sure[:1]]
     if len(firsts) < len(expect.order) or firsts != in_reading_order(firsts):
         raise Miss(f"expected {', '.join(map(repr, expect.order))} in that order")
@@ -91,7 +95,7 @@ def _shown(expect: Expect, frame: Frame, screen: ScreenReader) -> list[Rect]:
 def require_tick(wanted: bool | None, snapshot: Snapshot, found: Found) -> bool:
     """Return the box's state. Raises `Miss` if that cannot be told, or is not the one `wanted`."""
     if (ticked := is_ticked(snapshot, found)) is None:
-        raise Miss("cannot make out whether a box there is ticked", places=[found.rect])
+        raise Doubt("cannot make out whether a box there is ticked", places=[found.rect])
     if wanted not in (None, ticked):
         raise Miss(f"expected the box to be {'ticked' if wanted else 'empty'}, and it is not", places=[found.rect])
     return ticked

@@ -10,8 +10,9 @@ from time import monotonic
 from deskhand.core.actions import Click, Press, Type
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
+from deskhand.core.outcomes import Role
 from deskhand.locators import focus, waiting
-from deskhand.locators.actor import Actor, Role, SetField
+from deskhand.locators.actor import Actor, SetField
 from deskhand.screen import dialogs, matching, values
 from deskhand.screen.fields import count_marks, glyphs, selection
 from deskhand.screen.parts import INPUTS, Control
@@ -113,14 +114,12 @@ class _Filling:
         await self._press("backspace")
         await waiting.briefly(self._controller, lambda frame: not glyphs(frame, self._place))
         try:
-            blank, _ = await waiting.until(
-                self._controller, emptied, min(_CLEAR_SECONDS, self._patience), settled=False
-            )
+            blank, _ = await waiting.until(self._actor, emptied, min(_CLEAR_SECONDS, self._patience), settled=False)
         except Miss:  # on macOS, End and Home only scroll
             await self._require_front()
             await self._actor.send(Click(x=self._point.x, y=self._point.y, clicks=3), "to prepare", settle=False)
             await self._press("backspace")
-            blank, _ = await waiting.until(self._controller, emptied, self._patience)
+            blank, _ = await waiting.until(self._actor, emptied, self._patience)
         if self._field.kind == "spinbox" or not blank:
             await self._press("home", "shift+end")  # a mask or a default has stayed, and is typed over from its start
 
@@ -199,7 +198,7 @@ class _Filling:
             return now
 
         with contextlib.suppress(Miss):
-            await waiting.until(self._controller, arrived, self._patience)
+            await waiting.until(self._actor, arrived, self._patience)
         completed = selection(await self._controller.frame(), self._place)
         if (completed or await self._complaint()) and not self._in_place:
             await self._require_front()

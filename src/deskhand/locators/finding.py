@@ -5,11 +5,12 @@ It is ready when there is exactly one match, which is enabled, still, uncovered,
 
 import asyncio
 from dataclasses import dataclass
+from time import monotonic
 
 from deskhand.core.actions import Click, Direction, Scroll
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point
-from deskhand.locators import locate, trouble, waiting, wheel
+from deskhand.locators import locate, tooltips, trouble, waiting, wheel
 from deskhand.locators.actor import Actor
 from deskhand.locators.targets import Target
 from deskhand.screen import dialogs, report
@@ -61,6 +62,8 @@ async def find(
         except _Behind as behind:
             await search.bring_forward(behind)
             continue
+        if found.by == "tooltip":
+            return found, frame
         if not await waiting.has_moved(actor.controller, frame, [found.rect, *found.evidence], wary=attempt < 2):
             return found, frame
     raise Miss("found it, but it would not keep still")
@@ -77,14 +80,16 @@ class _Search:
     async def once(self) -> tuple[Found, Frame]:
         shy = self._strict or self._target.kind in TOGGLES
         try:
+            if self._target.tooltip and (seen := await self._by_tooltip()):
+                return seen
             if shy or self._scroll:
                 with waiting.unless_fatal():
-                    return await waiting.until(self._controller, self._look, 0)
+                    return await waiting.until(self._actor, self._look, 0)
             if shy:  # the pointer may be resting on it, which shades it
                 await waiting.uncover(self._controller, always=True)
             if self._scroll and (seen := await self._scroll_to(self._scroll)):
                 return seen
-            return await waiting.until(self._controller, self._look, self._patience)
+            return await waiting.until(self._actor, self._look, self._patience)
         except Trouble:
             raise
         except Miss as miss:
@@ -92,6 +97,19 @@ class _Search:
                 raise
             snapshot = await self._controller.snapshot() if self._target.needs_ocr else None
             raise await asyncio.to_thread(self._explained, miss, snapshot) from None
+
+    async def _by_tooltip(self) -> tuple[Found, Frame] | None:
+        """Look for its very picture first, which takes no time. Search again whenever the screen has changed."""
+        end = monotonic() + self._patience
+        while True:
+            with waiting.unless_fatal():
+                return await waiting.until(self._actor, self._look, 0)
+            before = await self._controller.frame()
+            if not self._strict and (found := await tooltips.search(self._actor, self._target)):
+                await asyncio.to_thread(self._require_in_front, await self._controller.snapshot(before), found.point)
+                return found, before
+            if not await waiting.stirs(self._controller, before, end - monotonic()) or monotonic() > end:
+                raise Miss(NO_MATCH, absent=True)
 
     async def bring_forward(self, behind: _Behind) -> None:
         """Click the window's title. A window that a dialog blocks stays as it is."""
@@ -157,7 +175,7 @@ class _Search:
         return Miss(problem, advice, absent=miss.absent, places=places)
 
     async def _scroll_to(self, scroll: Scrolling) -> tuple[Found, Frame] | None:
-        """Scroll the way that is given, to the end, and then the other way. A list first, and then the page around it."""
+        """Scroll the way that is given, to the end, and then the other way: a list first, and then the page."""
         controller, action = self._controller, scroll.action
         if scroll.over:
             try:
@@ -178,7 +196,7 @@ class _Search:
         for way in (action.direction, _OPPOSITE[action.direction]):
             for _ in range(MOST_SCROLLS):
                 try:
-                    return await waiting.until(controller, self._look, 0)
+                    return await waiting.until(self._actor, self._look, 0)
                 except Trouble:
                     raise
                 except Miss as miss:

@@ -3,8 +3,9 @@
 from deskhand.core.actions import Action, Click, KeyDown, MouseDown, Move, Press, Type
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
+from deskhand.core.outcomes import Role
 from deskhand.locators import fields, waiting
-from deskhand.locators.actor import Actor, Input, Role
+from deskhand.locators.actor import Actor, Input
 from deskhand.screen.parts import INPUTS, TOGGLES
 from deskhand.screen.queries import Found
 
@@ -98,5 +99,5 @@ async def check_fields(actor: Actor) -> None:
         fields.require_held(actor, actor.controller.screen.read(frame))
 
     if actor.fields:
-        await waiting.until(actor.controller, look, _RETURN_SECONDS)
+        await waiting.until(actor, look, _RETURN_SECONDS)
     actor.forget_fields()

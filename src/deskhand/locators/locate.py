@@ -24,7 +24,9 @@ def locate(target: Target, frame: Frame, screen: ScreenReader, *, strict: bool =
     """Raises `Miss`. The target's parameters have been filled in."""
     if found := by_picture(target, frame):
         return found
-    if target.needs_ocr or (target.neighbours and onnx.available()):
+    if target.tooltip:  # another theme may draw another icon much like it
+        raise Miss(queries.NO_MATCH, absent=True)
+    if target.needs_ocr or (target.around and onnx.available()):
         found = by_reading(target, screen.read(frame))
     else:
         found = queries.only(target, pictured(target, frame))
@@ -42,10 +44,10 @@ def by_picture(target: Target, frame: Frame) -> Found | None:
         return None
     places = sightings(frame, picture, legend.parts[0])
     exact = [at for at in places if _shows(frame, picture, legend.parts, at)]
-    if len(exact) != 1 or len(places) - 1 > legend.rivals:
+    if len(exact) != 1 or (len(places) - 1 > legend.rivals and not target.tooltip):
         return None
     at = exact[0]
-    if target.neighbours and not (legend.neighbour and _shows(frame, picture, [legend.neighbour], at)):
+    if target.around and not (legend.neighbour and _shows(frame, picture, [legend.neighbour], at)):
         return None
     subject = moved(legend.subject, at)
     if not subject.intersect(frame.size.rect).area:
@@ -68,8 +70,8 @@ def sightings(frame: Frame, picture: Picture, part: Rect) -> list[Point]:
 
 def by_reading(target: Target, snapshot: Snapshot) -> Found:
     chosen = queries.only(target, queries.narrowed(target, snapshot, candidates(target, snapshot)))
-    if target.neighbours and not any(matching.phrases(snapshot.texts, each).sure for each in target.neighbours):
-        around = ", ".join(f'"{each}"' for each in target.neighbours)
+    if target.around and not any(matching.phrases(snapshot.texts, each).sure for each in target.around):
+        around = ", ".join(f'"{each}"' for each in target.around)
         raise Miss(f"found it at {chosen.point}, but none of its neighbours ({around}), so this is another screen")
     return _shifted(target, chosen, snapshot) if target.offset else chosen
 
@@ -93,6 +95,8 @@ def _shifted(target: Target, found: Found, snapshot: Snapshot | None) -> Found:
     anchor = found.evidence[-1] if target.text else found.rect
     scale = anchor.width / target.at.width if target.at and target.at.width else 1
     scale = 1 if abs(scale - 1) < 0.06 else scale
+    if target.kind == "canvas" and target.at and abs(anchor.height / max(1, target.at.height) - scale) > 0.1:
+        raise Miss(f"found a canvas of {anchor.width}x{anchor.height}, which has another shape than it had")
     point = Point(*(round(at + by * scale) for at, by in zip(anchor.centre, target.offset, strict=True)))
     if snapshot and target.kind == "area" and (control := snapshot.control_at(point)) and control.kind != "area":
         raise Miss(f"found a {control.kind} at {point}, where there was nothing")
@@ -142,5 +146,6 @@ def what_was_tried(target: Target, snapshot: Snapshot | None) -> str:
     ways = [f"at {target.at.centre}"] if target.at else []
     ways += ["by image"] if target.image else []
     ways += ["by text"] if target.needs_ocr else []
+    ways += ["by the icons' tooltips"] if target.tooltip else []
     wanted = target.text or target.label
     return f", looking {', '.join(ways)}{queries.instead(snapshot, wanted) if snapshot and wanted else ''}"

@@ -34,6 +34,8 @@ class Legend(BaseModel, frozen=True):
     neighbour: Rect | None = None
     subject: Rect
     point: Point
+    around: tuple[str, ...] = ()
+    """Words near it, as a target's `neighbours`."""
     rivals: int = 0
     """How many other places on that screen resembled the first part."""
 

@@ -15,6 +15,13 @@ class Target(Query):
     image: Picture | None = None
     at: Rect | None = None
     offset: Point | None = None
+    tooltip: str = ""
+
+    @property
+    def around(self) -> tuple[str, ...]:
+        """The words of which one must be on the screen: its own, or those that its learned picture keeps."""
+        legend = self.image.legend if self.image else None
+        return self.neighbours or (legend.around if legend and legend.naming == self.naming else ())
 
     @property
     def is_whole(self) -> bool:
@@ -30,9 +37,12 @@ class Target(Query):
             name = f'"{self.text}"'
         elif self.label:
             name = f'the {self.kind or "field"} "{self.label}"'
+        elif self.tooltip:
+            name = f'the icon "{self.tooltip}"'
         else:
             name = f"the image {self.image.name}".strip() if self.image and not self.kind else f"the {self.kind}"
-        name = f"a place beside {name}" if self.offset and self.text else name
+        if self.offset and not self.label:
+            name = f"a place {'beside' if self.text else 'on'} {name}"
         name += f' in the row "{self.row}"' if self.row else f' near "{self.near}"' if self.near else ""
         return name + (f' within "{self.within}"' if self.within else "")
 

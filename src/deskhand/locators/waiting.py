@@ -8,10 +8,9 @@ from typing import TypeVar
 
 from deskhand.control.controller import Controller
 from deskhand.control.freshness import is_dialog_sized
-from deskhand.core.actions import Move
-from deskhand.core.errors import ActionError
 from deskhand.core.frame import Frame
-from deskhand.core.geometry import Rect
+from deskhand.core.geometry import Point, Rect
+from deskhand.locators.actor import Actor, Interrupted
 from deskhand.locators.expectations import changes_at_all, effects
 from deskhand.screen.queries import Miss, Trouble
 from deskhand.vision.changes import changes
@@ -24,14 +23,12 @@ _RESTLESS_POLL = 0.3
 """Every frame that is looked at is stored, so a screen that keeps moving is looked at less often."""
 
 
-async def until(
-    controller: Controller, look: Callable[[Frame], T], seconds: float, *, settled: bool = True
-) -> tuple[T, Frame]:
-    """What `look` makes of the first settled frame on which it raises no `Miss`. Otherwise, its last `Miss`.
+async def until(actor: Actor, look: Callable[[Frame], T], seconds: float, *, settled: bool = True) -> tuple[T, Frame]:
+    """Return what `look` makes of the first settled frame on which it raises no `Miss`, or raise its last `Miss`.
 
     The time runs out only on a look that began after it, so a busy machine cannot use it up in reading one old frame.
     """
-    end, looks = monotonic() + seconds, 0
+    controller, end, looks = actor.controller, monotonic() + seconds, 0
     seen: Frame | None = None
     miss = Miss("did not see the screen")
     while True:
@@ -41,6 +38,8 @@ async def until(
         if not seen or (now is not seen and (looks < 3 or await asyncio.to_thread(changes_at_all, seen, now))):
             seen = frame = await controller.observe() if settled else now
             looks += 1
+            if await asyncio.to_thread(actor.is_interrupted, frame) if actor.is_interrupted else False:
+                raise Interrupted
             try:
                 return await asyncio.to_thread(look, frame), frame
             except Trouble:
@@ -59,12 +58,12 @@ async def briefly(controller: Controller, is_so: Callable[[Frame], bool]) -> Non
         await asyncio.sleep(_POLL / 4)
 
 
-async def throughout(controller: Controller, look: Callable[[Frame], object], seconds: float, patience: float) -> None:
+async def throughout(actor: Actor, look: Callable[[Frame], object], seconds: float, patience: float) -> None:
     """Look again at each change for that long. What `look` then misses has `patience` to come right again."""
     end = monotonic() + seconds
-    _, frame = await until(controller, look, patience)  # the screen may have changed while the last one was read
-    while await stirs(controller, frame, end - monotonic()):
-        _, frame = await until(controller, look, patience)
+    _, frame = await until(actor, look, patience)  # the screen may have changed while the last one was read
+    while await stirs(actor.controller, frame, end - monotonic()):
+        _, frame = await until(actor, look, patience)
 
 
 @contextlib.contextmanager
@@ -103,9 +102,7 @@ async def uncover(controller: Controller, *, always: bool = False) -> None:
     if not always and (controller.hands.position or await controller.desktop.pointer()):
         return
     frame = await controller.observe()
-    with contextlib.suppress(ActionError):  # a console may have no pointer that can be placed
-        async with controller.pause.sending:
-            await controller.hands.perform(Move(x=frame.size.width - 8, y=frame.size.height // 3))
+    if await controller.point_at(Point(frame.size.width - 8, frame.size.height // 3)):
         await stirs(controller, frame, 0.15)
 
 

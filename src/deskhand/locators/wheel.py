@@ -1,4 +1,4 @@
-"""Where to turn the wheel. A list or a text area takes it for itself, and a drop-down or a spin box changes its value."""
+"""Where to turn the wheel. A list or a text area takes it, and a drop-down or a spin box changes its value."""
 
 from deskhand.core.geometry import Point, Rect
 from deskhand.screen.snapshot import Snapshot

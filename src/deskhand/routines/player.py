@@ -1,13 +1,13 @@
-"""Play a routine: wait for each target, act once, and see that it led where it should. Anything else is drift."""
+"""Play one step: wait for its target, act once, and see that it led where it should. Anything else is drift."""
 
 import asyncio
 import base64
 import contextlib
-import functools
 import re
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from deskhand.control import commands
 from deskhand.control.controller import Controller
@@ -16,27 +16,52 @@ from deskhand.core.actions import Action
 from deskhand.core.errors import ActionError, DesktopError
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
-from deskhand.core.outcomes import Halt, Proposed, Status
-from deskhand.locators import answers, choices, expectations, fields, focus, inputs, locate, waiting
-from deskhand.locators.actor import Actor, Input, Role
+from deskhand.core.outcomes import Halt, Proposed, Role, Status, Value
+from deskhand.core.spreadsheets import write_table
+from deskhand.locators import answers, choices, fields, focus, inputs, locate, reading, waiting
+from deskhand.locators.actor import Actor, Input, Interrupted
 from deskhand.locators.finding import Scrolling, find
-from deskhand.routines import marks, template
-from deskhand.routines.healing import Healer
-from deskhand.routines.routine import Routine
-from deskhand.routines.steps import Expect, Step, Target
-from deskhand.runs.journal import read_journal
+from deskhand.routines import steps, template, uncertain
+from deskhand.routines.flow import If, OneOf
+from deskhand.routines.forms import Expect, Target
+from deskhand.routines.progress import Sent
+from deskhand.routines.turn import Turn
 from deskhand.runs.recorder import RunRecorder
-from deskhand.screen import values as screen_values
 from deskhand.screen.parts import INPUTS
 from deskhand.screen.queries import Found, Miss, Trouble
 from deskhand.screen.snapshot import Snapshot
-from deskhand.vision import encode, onnx
+from deskhand.vision import onnx
 
 OPTIONAL_SECONDS = 3.0
 """How long the target of an optional step has to show, unless the step says."""
+MOST_INTERRUPTIONS = 20
+"""In one step."""
 
 _ENDINGS: dict[str, Status] = {"invalid": "error", "denied": "denied", "skipped": "denied"}
-_IDLE = {"click": "Nothing was clicked.", "type": "Nothing was typed.", "expect": "", "read": ""}
+_IDLE = {"click": "Nothing was clicked.", "type": "Nothing was typed."}
+
+T = TypeVar("T")
+
+
+class Healer(Protocol):
+    async def heal(self, turn: Turn, miss: Miss) -> bool:
+        """Return whether the step has been done another way. If not, `miss.advice` says why."""
+
+
+@dataclass(frozen=True)
+class Playback:
+    """What all the steps of a run share."""
+
+    controller: Controller
+    recorder: RunRecorder
+    warnings: list[str]
+    strict: bool = False
+    step_limit: int | None = None
+    save: Callable[[Path], Path] = Path
+    """Says where a step's file really goes."""
+    healer: Healer | None = None
+    vetted: bool = False
+    """Whether a model wrote or filled in the steps, which are then judged like its own actions."""
 
 
 class _Overtaken(Exception):
@@ -44,170 +69,216 @@ class _Overtaken(Exception):
 
 
 class Player:
-    def __init__(
-        self,
-        routine: Routine,
-        values: template.Values,
-        controller: Controller,
-        recorder: RunRecorder,
-        *,
-        strict: bool = False,
-        step_limit: int | None = None,
-        save: Callable[[Path], Path] = Path,
-    ) -> None:
-        """`save` says where a screenshot's file really goes."""
-        self.read: dict[str, str] = {}
-        self.warnings: list[str] = []
-        self.healer: Healer | None = None
-        self.values = dict(values)
-        self._routine, self._controller, self._recorder = routine, controller, recorder
-        self._strict, self._step_limit, self._save = strict, step_limit, save
-        self._number, self._step = 0, routine.steps[0]
+    """It remembers, from one step to the next, the fields that were set and the input that may yet be answered."""
+
+    def __init__(self, playback: Playback, attend: Callable[[], Awaitable[bool]] | None = None) -> None:
+        """`attend` deals with an interruption, and returns whether there was one."""
+        self._playback, self._controller, self._recorder, self._attend = (
+            playback,
+            playback.controller,
+            playback.recorder,
+            attend,
+        )
+        self.actor = Actor(playback.controller, self._act, self.warn)
+        self._turn: Turn
         self._sent: Role | None = None
         """The role of the step's last input that cannot be sent twice, if there has been one."""
-        self._actor = Actor(controller, self._act, self._warn)
+        self._settable = False
+        """Whether the step is setting a control, which comes to the same if it starts again."""
 
-    async def play(self) -> None:
-        """From where the journal left off, which for a new run is the start. Raises `Halt` unless all goes well."""
-        done = await self._catch_up() if self._recorder.steps else 0
-        for number, step in enumerate(self._routine.steps[done:], done + 1):
-            self._number, self._step, self._sent = number, step, None
-            try:
-                while not await self._attempt(step):
-                    await self._controller.observe()
-                if not self._following:
-                    await inputs.leave_field(self._actor, role="")
-                    await inputs.check_fields(self._actor)
-            except Miss as miss:
-                raise await self._drift(miss) from None
-            except ActionError as error:
-                raise Halt("error", f"{self._title} cannot be carried out. {error}") from None
-
-    @property
-    def _title(self) -> str:
-        return f"Step {self._number} ({self._step.describe(self.values)})"
-
-    @property
-    def _patience(self) -> float:
-        return self._routine.timeout if self._step.timeout is None else self._step.timeout
-
-    @property
-    def _following(self) -> tuple[Step, ...]:
-        return self._routine.steps[self._number :]
-
-    async def _attempt(self, step: Step) -> bool:
-        with contextlib.suppress(_Overtaken):
-            await self._play(step)
-            return True
-        return False
-
-    async def _play(self, step: Step) -> None:
-        if step.command == "read" and step.target:
-            await self._read(step, step.target.filled(self.values))
-            return
+    @contextlib.asynccontextmanager
+    async def taking(self, turn: Turn, sent: Role | None = None) -> AsyncIterator[None]:
+        """Make this the current step, and turn whatever goes wrong in it into a `Halt`."""
+        self._turn, self._sent = turn, sent
         try:
-            found, frame = await self._find(step.aimed, step.scroll)
-            if found and step.command in ("click", "mouse_down") and await inputs.leave_field(self._actor, found):
-                found, frame = await self._find(step.aimed)  # the focus may have taken the view with it
-            to, _ = await self._find(step.to)
+            yield
         except Miss as miss:
-            await self._without_target(step, miss)
-            return
-        if step.command == "expect":
-            await waiting.uncover(self._controller)
-            await self._verify(step.expect, self._actor.last)
-            return
-        try:
-            sent = await self._do(step, found, to, frame)
-        except DesktopError as error:
-            expect, sent = self._visible_result(step, found), self._as_sent(step, frame, found)
-            if self._sent is None or not await self._went_through(expect, sent):
-                raise error if self._sent is None else self._unknown(str(error)) from None
-        await self._verify(step.expect, sent)
+            frame = self._recorder.folder / await self._recorder.keep(await self._controller.frame())
+            sends = isinstance(turn.step, steps.Aimed | steps.Method) and not isinstance(turn.step, steps.Read)
+            idle = _IDLE.get(turn.step.command, "Nothing was sent." * sends)
+            done = {None: idle, "": "The step itself was carried out."}.get(self._sent, "The step was left half done.")
+            said = [f"{turn} {miss}".removesuffix(".") + ".", done * (not str(miss).startswith("was not sent"))]
+            raise Halt("drift", " ".join(filter(None, [*said, miss.advice, f"Screen: {frame}"]))) from None
+        except ActionError as error:
+            raise Halt("error", f"{turn} cannot be carried out. {error}") from None
 
-    async def _find(self, target: Target | None, scroll: Step | None = None) -> tuple[Found | None, Frame]:
+    async def attended(self, attempt: Callable[[], Awaitable[T]], again: Callable[[], bool] = lambda: True) -> T:
+        """Deal with interruptions before an attempt and during it. After one, try again if `again` allows."""
+        for _ in range(MOST_INTERRUPTIONS):
+            if self._attend and await self._attend():
+                continue
+            try:
+                return await attempt()
+            except _Overtaken:
+                await self._controller.observe()
+                return await self.attended(attempt, again)
+            except (Miss, Interrupted) as stop:
+                dealt_with = bool(self._attend and await self._attend()) or isinstance(stop, Interrupted)
+                if not (dealt_with and again()):
+                    raise (stop if isinstance(stop, Miss) else Miss("was interrupted half-way")) from None
+        raise Miss(f"was interrupted {MOST_INTERRUPTIONS} times")
+
+    async def play(self, turn: Turn) -> dict[str, Value]:
+        """Return what the step has read."""
+        read: dict[str, Value] = {}
+
+        async def begin() -> Input | None:
+            if self._sent == "" and not self._settable:  # only the wait after its last input was interrupted
+                return self.actor.last
+            self._sent, self._settable = None, False
+            return await self._begin(read)
+
+        async with self.taking(turn):
+            try:
+                sent = await self.attended(begin, lambda: self._sent != "in part" or self._settable)
+            except _LeftOut:
+                return {}
+            await self.attended(lambda: self._verify(sent))
+        return read
+
+    async def catch_up(self, turn: Turn, sent: Sent) -> None:
+        """Finish a step that an earlier process had begun. Nothing that it may have sent is sent again."""
+        async with self.taking(turn, ""):
+            self.actor.last = await self.attended(lambda: uncertain.settle(self.actor, turn, sent, self._recorder))
+
+    async def finish(self) -> None:
+        """After the last step, see that its field has kept its text, and that its input is not refused."""
+
+        async def look() -> None:
+            await inputs.leave_field(self.actor)
+            await inputs.check_fields(self.actor)
+            if (sent := self.actor.last) and not sent.closed:
+                await answers.confirm(self.actor, Expect(), replace(sent, last=True), self._turn.patience)
+
+        if self.actor.fields or (self.actor.last and self.actor.last.commits and not self.actor.last.closed):
+            async with self.taking(self._turn, self._sent):
+                await self.attended(look)
+
+    def warn(self, problem: str) -> None:
+        self._playback.warnings.append(f"{self._turn} {problem}")
+        self._recorder.note(f"Warning: {self._playback.warnings[-1]}")
+
+    async def _begin(self, read: dict[str, Value]) -> Input | None:
+        """Carry the step out, and return the input that the application may answer."""
+        turn, step = self._turn, self._turn.step
+        if isinstance(step, steps.Read | steps.ReadTable):
+            read |= await self._read(step)
+            return None
+        if isinstance(step, steps.Await):
+            await self._find(step.target, use=False)
+            await waiting.uncover(self._controller)
+            return self.actor.last
+        try:
+            found, frame = await self._find(turn.target, getattr(step, "scroll", None), use=step.command != "move")
+            if found and step.command in ("click", "mouse_down") and await inputs.leave_field(self.actor, found):
+                found, frame = await self._find(turn.target)  # the focus may have taken the view with it
+            to, _ = await self._find(step.to if isinstance(step, steps.Drag) else None)
+        except Miss as miss:
+            return await self._without_target(miss)
+        try:
+            return await self._do(found, to, frame, read)
+        except DesktopError as error:
+            if self._sent is None:
+                raise
+            if not await uncertain.went_through(self.actor, turn, sent := turn.input(frame, found)):
+                raise uncertain.unknown(turn, str(error)) from None
+            return sent
+
+    async def _find(
+        self, target: Target | None, scroll: steps.Pointer | None = None, *, use: bool = True
+    ) -> tuple[Found | None, Frame]:
         if not target:
             return None, await self._controller.frame()
-        step, scrolling = self._step, None
-        patience = OPTIONAL_SECONDS if step.optional and step.timeout is None else self._patience
+        turn, scrolling = self._turn, None
+        patience = OPTIONAL_SECONDS if turn.optional and turn.step.timeout is None else turn.patience
         if scroll:
-            method = scroll.method(self.values, Point(0, 0) if scroll.target else None)
+            method = scroll.method(turn.values, Point(0, 0) if scroll.target else None)
             assert isinstance(method, commands.Scroll)
             action = method.action()
             assert isinstance(action, actions.Scroll)
-            scrolling = Scrolling(action, scroll.target and scroll.target.filled(self.values))
-        use = step.command not in ("expect", "read", "move")
-        return await find(
-            self._actor, target.filled(self.values), patience, scroll=scrolling, strict=self._strict, use=use
-        )
+            scrolling = Scrolling(action, scroll.target and scroll.target.filled(turn.values))
+        target = target.filled(turn.values)
+        return await find(self.actor, target, patience, scroll=scrolling, strict=self._playback.strict, use=use)
 
-    async def _without_target(self, step: Step, miss: Miss) -> None:
-        if step.optional and miss.absent:
-            self._recorder.note(f"{self._title} is optional, and was left out: it {miss}.")
-            return
-        before = await self._controller.frame()
-        if isinstance(miss, Trouble) or not (self.healer and await self.healer.heal(self._number, miss)):
+    async def _without_target(self, miss: Miss) -> Input:
+        turn, healer = self._turn, self._playback.healer
+        if turn.optional and miss.absent:
+            self._recorder.note(f"{turn} is optional, and was left out: it {miss}.")
+            raise _LeftOut
+        if isinstance(miss, Trouble) or not healer:
             raise miss
-        self._sent, self._actor.last = "", Input(before, commits=True)
-        self._actor.forget_fields()
-        await self._verify(step.expect, self._actor.last)
-        await self.healer.write_diff()
+        sent = Input(await self._controller.frame(), commits=True, foreseen=turn.foreseen)
+        async with answers.glimpsing(self.actor, turn.expect, sent) as glimpses:
+            if not await healer.heal(turn, miss):
+                raise miss
+        self._sent, self.actor.last, sent.closed = "", sent, bool(glimpses)
+        self.actor.forget_fields()
+        if glimpses and isinstance(glimpses[0], Miss):
+            raise glimpses[0]
+        return sent
 
-    async def _do(self, step: Step, found: Found | None, to: Found | None, frame: Frame) -> Input | None:
-        """Carry the step out, and return the input that the application may answer."""
-        actor, patience = self._actor, self._patience
-        if step.command == "menu":
-            return await choices.choose(
-                actor, [template.fill(each, self.values) for each in step.params["path"]], found, patience
-            )
-        if found and step.command == "select":
-            await choices.select(actor, found, frame, template.fill(step.params["option"], self.values), patience)
+    async def _do(self, found: Found | None, to: Found | None, frame: Frame, read: dict[str, Value]) -> Input:
+        actor, turn, step, patience = self.actor, self._turn, self._turn.step, self._turn.patience
+        if isinstance(step, steps.Menu):
+            return await self._menu([turn.fill(each) for each in step.path], found)
+        if found and (isinstance(step, steps.Select) or turn.ticks is not None):
+            self._settable = True
+            if isinstance(step, steps.Select):
+                await choices.select(actor, found, frame, turn.fill(step.option), patience)
+            elif not await choices.set_checked(actor, found, bool(turn.ticks), patience):
+                self._recorder.note(f"{turn} is not needed: the box is that way already.")
             return Input(frame, found)
-        if found and step.ticks is not None:
-            if not await choices.set_checked(actor, found, step.ticks, patience):
-                self._recorder.note(f"{self._title} is not needed: the box is that way already.")
-            return Input(frame, found)
-        method = step.method(self.values, found.point if found else None, to.point if to else None)
-        if isinstance(method, commands.Type):
-            return await self._type(method, found, frame)
+        assert isinstance(step, steps.Method)
+        method = step.method(turn.values, found.point if found else None, to.point if to else None)
+        if isinstance(method, commands.Type) and isinstance(step, steps.Type):
+            return await self._type(step, method, found, frame)
         if isinstance(method, commands.Input):
             return await inputs.send(actor, method.action(), found, settle=method.settle)
-        await self._ask(step, method)
+        read |= await self._ask(step, method)
         return Input(frame)
 
-    async def _ask(self, step: Step, method: commands.Command) -> None:
+    async def _menu(self, path: list[str], owner: Found | None) -> Input:
+        last = self.actor.last
+        try:
+            return await choices.choose(self.actor, path, owner, self._turn.patience)
+        finally:
+            self._settable = self.actor.last is last and self._sent != ""  # no item has been taken yet
+
+    async def _ask(self, step: steps.Method, method: commands.Command) -> dict[str, Value]:
         """Carry out a step that sends nothing to the application."""
         if isinstance(method, commands.Clipboard) and method.text is not None:
             await self._act(actions.SetClipboard(text=method.text), settle=False)
-        elif isinstance(method, commands.Screenshot):
+        elif isinstance(step, steps.Screenshot):
             await self._act(actions.Screenshot())
-            await self._screenshot(step, base64.b64decode((await method.run(self._controller))["image"]))
+            image = base64.b64decode((await method.run(self._controller))["image"])
+            await self._write(step, lambda path: path.write_bytes(image))
         else:
             data = await method.run(self._controller)
-            if step.into:
+            if isinstance(step, steps.Clipboard) and step.into:
                 if data["text"] is None:
                     raise ActionError("This desktop does not say what is on its clipboard.")
-                self._keep(step.into, data["text"])
-            elif isinstance(method, commands.FindText):
+                return {step.into: self._controller.secrets.redact(data["text"])}
+            if isinstance(method, commands.FindText):
                 places = ", ".join(f"({each['x']}, {each['y']})" for each in data["matches"])
-                self._recorder.note(f"{self._title}: {places or 'not found'}")
+                self._recorder.note(f"{self._turn}: {places or 'not found'}")
+        return {}
 
-    async def _type(self, method: commands.Type, found: Found | None, frame: Frame) -> Input:
-        step, actor = self._step, self._actor
-        pieces = template.fill_for_typing(step.params["text"], self.values)
-        sent, expect = self._as_sent(step, frame, found), (step.expect or Expect()).filled(self.values)
+    async def _type(self, step: steps.Type, method: commands.Type, found: Found | None, frame: Frame) -> Input:
+        actor, turn = self.actor, self._turn
+        pieces, sent, expect = template.fill_for_typing(step.text, turn.values), turn.input(frame, found), turn.expect
         # A document or a terminal has no caption, and is typed into where it is clicked.
         if found and found.kind in INPUTS and (found.kind != "area" or (step.target and step.target.label)):
             own, pieces = _split_at(pieces, "\t" if found.kind == "area" else "\t\n")
             entry = fields.Entry(
                 own, expect.value, expect.typed is not False, method.interval, self._wants_list, more=bool(pieces)
             )
-            await fields.fill(actor, found, frame, entry, self._patience)
-            sent = replace(sent, typed=None)
+            self._settable = True
+            await fields.fill(actor, found, frame, entry, turn.patience)
+            self._settable, sent = False, replace(sent, typed=None)
         else:
             if found:
                 await inputs.send(actor, actions.Click(x=found.point.x, y=found.point.y), found, role="to prepare")
-            if template.secret_names(step.params["text"]) and onnx.available():
+            if sent.typed is None and onnx.available():
                 await focus.require_for_secret(actor)
         for left, piece in zip(range(len(pieces), 0, -1), pieces, strict=True):
             typing = actions.Type(text=piece, interval=method.interval)
@@ -216,149 +287,84 @@ class Player:
             )
             actor.last = sent = replace(sent, commits=last.commits, since=last.since)
         if expect.typed and not (found and found.kind in INPUTS):
-            await answers.confirm(actor, Expect(typed=True), replace(sent, commits=False), self._patience)
+            await self.attended(
+                lambda: answers.confirm(actor, Expect(typed=True), replace(sent, commits=False), turn.patience)
+            )
         return sent
 
     def _wants_list(self, snapshot: Snapshot, place: Rect) -> bool:
         """Return whether the next step takes from the suggestions that have come up, by an arrow key or a click."""
-        if not (step := next((each for each in self._following if each.command not in ("wait", "expect")), None)):
+        turn = self._turn
+        step = next((each for each in turn.later if each.command not in ("wait", "expect")), None)
+        if not isinstance(step, steps.Method):
             return False
-        if step.command != "click":
+        if not isinstance(step, steps.Pointer) or step.command != "click":
             return str(step.params.get("key", step.params.get("keys"))).lower() in ("down", "up")
         with contextlib.suppress(Miss, KeyError, ActionError):
             if step.target:
-                return place.contains(locate.by_reading(step.target.filled(self.values), snapshot).point)
-            method = step.method(self.values)
+                return place.contains(locate.by_reading(step.target.filled(turn.values), snapshot).point)
+            method = step.method(turn.values)
             return isinstance(method, commands.Input) and any(map(place.contains, method.action().points))
         return False
 
     async def _act(self, action: Action, role: Role = "", *, settle: bool = True) -> bool:
-        """Whether the screen changed."""
-        if self._step_limit and self._recorder.steps >= self._step_limit:
-            raise Halt("step_limit", f"The limit of {self._step_limit} steps was reached.")
-        begun = self._sent
+        """Return whether the screen changed."""
+        turn, limit, begun = self._turn, self._playback.step_limit, self._sent
+        if limit and self._recorder.steps >= limit:
+            raise Halt("step_limit", f"The limit of {limit} steps was reached.")
         self._sent = role if action.sends_input and role != "to prepare" else begun
-        why = marks.reason(self._number, self._step.describe(self.values), role)
-        step = await self._controller.act(Proposed(action=action, reason=why), settle=settle)
+        proposed = Proposed(action=action, reason=turn.heading, at=turn.at, role=role)
+        step = await self._controller.act(proposed, settle=settle, vetted=self._playback.vetted)
         if step.outcome == "stale":
             self._sent = begun
             raise _Overtaken if begun is None else Miss("was interrupted half-way by a pause")
         if step.outcome != "done":
-            raise Halt(_ENDINGS.get(step.outcome, "blocked"), f"{self._title} was {step.effect}")
+            raise Halt(_ENDINGS.get(step.outcome, "blocked"), f"{turn} was {step.effect}")
         return bool(step.changed)
 
-    def _warn(self, problem: str) -> None:
-        self.warnings.append(f"{self._title} {problem}")
-        self._recorder.note(f"Warning: {self.warnings[-1]}")
-
-    def _as_sent(self, step: Step, before: Frame, found: Found | None) -> Input:
-        text = step.params["text"] if step.command == "type" else ""
-        return Input(before, found, None if template.secret_names(text) else template.fill(text, self.values))
-
-    async def _verify(self, expect: Expect | None, sent: Input | None) -> None:
+    async def _verify(self, sent: Input | None) -> None:
         """The verbs have proved a tick and a typed text already."""
-        later = self._following
-        expect = replace(expect or Expect(), checked=None, typed=None, value=None).filled(self.values)
+        turn, following = self._turn, next(iter(self._turn.later), None)
+        expect = replace(turn.expect, checked=None, typed=None, value=None)
+        if sent and sent.closed and not isinstance(turn.step, steps.Await):  # it showed during a repair
+            return
         if sent:
-            written = [each for step in (self._step, *later[:1]) if step.expect for each in step.expect.words]
-            sent.foreseen = [*sent.foreseen, *written, *self.values.values()]
-            sent.last = not any(step.command not in ("wait", "screenshot") for step in later)
+            sent.foreseen = [*sent.foreseen, *turn.foreseen]
+            sent.last = not any(step.command not in ("wait", "screenshot") for step in turn.later)
             # An optional step is there for a dialog that the author knows of.
-            sent.commits &= not (later and later[0].optional and not (expect.line or expect.gone or expect.change))
-        if self._step.command == "expect" or self._step.params.get("settle") is not False or expect != Expect():
-            await answers.confirm(self._actor, expect, sent, self._patience)
+            known = isinstance(following, steps.Aimed) and following.optional
+            sent.commits &= not known or bool(expect.line or expect.gone or expect.change)
+        unwatched = isinstance(turn.step, steps.Method) and turn.step.params.get("settle") is False
+        if expect != Expect() or not (unwatched or isinstance(following, If | OneOf)):  # a decision looks for itself
+            await answers.confirm(self.actor, expect, sent, turn.patience)
 
-    async def _read(self, step: Step, target: Target) -> None:
-        if step.scroll:
-            await self._find(Target(text=f"{target.label} *", nth=1), step.scroll)
-        await waiting.uncover(self._controller)
+    async def _read(self, step: steps.Read | steps.ReadTable) -> dict[str, Value]:
+        turn, redact = self._turn, self._controller.secrets.redact
+        target = (step.target or Target()).filled(turn.values)
+        if isinstance(step, steps.Read):
+            if step.scroll:
+                await self._find(Target(text=f"{target.label} *", nth=1), step.scroll, use=False)
+            return {step.into: redact(await reading.read_text(self.actor, step.region or target, turn.patience))}
+        table = await reading.read_table(self.actor, target, [turn.fill(each) for each in step.columns], turn.patience)
+        headings = list(map(redact, table.headings))
+        rows = [[redact(cell) for cell in row] for row in table.rows]
+        await self._write(step, lambda path: write_table(path, headings, rows))
+        return {step.into: [dict(zip(headings, row, strict=True)) for row in rows]} if step.into else {}
 
-        def look(frame: Frame) -> str:
-            return screen_values.read(target, self._controller.screen.read(frame))
-
-        self._keep(step.into, (await waiting.until(self._controller, look, self._patience))[0])
-        await self._verify(step.expect, None)
-
-    def _keep(self, name: str, value: str) -> None:
-        self.read[name] = self.values[name] = self._controller.secrets.redact(value)
-        self._recorder.note(marks.reading(self._number, name, self.read[name]))
-
-    async def _screenshot(self, step: Step, image: bytes) -> None:
+    async def _write(self, step: steps.Saving, write: Callable[[Path], object]) -> None:
         if not step.path:
             return
-        path = self._save(step.file(self.values))
+        path = self._playback.save(step.file(self._turn.values))
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            await asyncio.to_thread(path.write_bytes, image)
+            await asyncio.to_thread(write, path)
         except OSError as error:
             raise ActionError(f"Cannot write {path}: {error.strerror}.") from None
         self._recorder.note(f"Saved {path}")
 
-    async def _catch_up(self) -> int:
-        """How many steps an earlier process finished. Nothing that it may have sent is sent again."""
-        so_far = marks.progress(read_journal(self._recorder.folder))
-        if not so_far.step or not 0 < so_far.number <= len(self._routine.steps):
-            raise Halt("unknown", "The journal does not say how far this routine got.")
-        self.read |= so_far.read
-        self.values |= so_far.read
-        if so_far.role == "to prepare" or not so_far.step.action.sends_input:
-            return so_far.number - 1
-        self._number, self._step, self._sent = so_far.number, self._routine.steps[so_far.number - 1], ""
-        before = encode.decode((self._recorder.folder / so_far.before).read_bytes())
-        found = None
-        if aimed := self._step.aimed:
-            with contextlib.suppress(Miss):
-                found = await asyncio.to_thread(
-                    locate.locate, aimed.filled(self.values), before, self._controller.screen
-                )
-        expect, sent = self._visible_result(self._step, found), self._as_sent(self._step, before, found)
-        if so_far.role or so_far.step.outcome == "unknown":
-            if so_far.role or not await self._went_through(expect, sent):
-                raise self._unknown("The run was cut off.")
-            self._recorder.note(f"{self._title} was cut off, but the screen shows that it went through.")
-            return so_far.number
-        try:
-            sent.commits = inputs.may_commit(so_far.step.action) and self._step.command != "type"
-            await answers.confirm(self._actor, expect, sent, self._patience)
-        except Miss as miss:
-            raise await self._drift(miss) from None
-        return so_far.number
 
-    def _visible_result(self, step: Step, found: Found | None) -> Expect:
-        """Return all that the screen should show of a step whose verb was cut off before it could prove its effect."""
-        expect = replace((step.expect or Expect()).filled(self.values), checked=step.ticks)
-        if step.command == "select":
-            return replace(expect, value=template.fill(step.params["option"], self.values))
-        if step.command == "type" and expect.typed is None and found and found.kind in INPUTS[:-1] and not expect.value:
-            return replace(
-                expect, typed=not re.search("[\t\n]", template.fill(step.params["text"], self.values)) or None
-            )
-        return expect
-
-    async def _went_through(self, expect: Expect, sent: Input) -> bool:
-        """Only something particular, which was not so before and is now, shows that."""
-        if expect.typed and not (sent.typed and sent.found):
-            return False
-        look = functools.partial(
-            expectations.judge, replace(expect, change=False), screen=self._controller.screen, sent=sent
-        )
-        with contextlib.suppress(Miss):
-            await asyncio.to_thread(look, sent.before)
-            return False
-        with contextlib.suppress(Miss, DesktopError):
-            await waiting.until(self._controller, look, self._patience)
-            return True
-        return False
-
-    def _unknown(self, why: str) -> Halt:
-        return Halt("unknown", f"{why} {self._title} may or may not have happened, and the screen does not show which.")
-
-    async def _drift(self, miss: Miss) -> Halt:
-        frame = self._recorder.folder / await self._recorder.keep(await self._controller.frame())
-        done = {None: _IDLE.get(self._step.command, "Nothing was sent."), "": "The step itself was carried out."}
-        sent = "" if str(miss).startswith("was not sent") else done.get(self._sent, "The step was left half done.")
-        said = f"{self._title} {miss}".removesuffix(".") + "."
-        return Halt("drift", " ".join(filter(None, [said, sent, miss.advice, f"Screen: {frame}"])))
+class _LeftOut(Exception):
+    """The step is optional, and its target is not there."""
 
 
 def _split_at(pieces: list[str], keys: str) -> tuple[list[str], list[str]]:

@@ -1,27 +1,23 @@
-"""A routine's file, checked as a whole, and the values that it is played with."""
+"""A routine, and the values that it is played with."""
 
 import base64
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from deskhand.core.documents import DocumentError, Node, parse_document, read_file, suggest
+from deskhand.core.documents import DocumentError, suggest
 from deskhand.core.errors import ActionError, UsageError
-from deskhand.core.text import decode_text
-from deskhand.locators import pictures
+from deskhand.core.outcomes import Cursor, Section
 from deskhand.locators.pictures import Picture
-from deskhand.routines import template
-from deskhand.routines.reader import StepReader, entries, seconds
-from deskhand.routines.steps import Step
+from deskhand.routines import flow, template
+from deskhand.routines.forms import shown, strings
+from deskhand.routines.params import Param
+from deskhand.routines.steps import Step, Type
 from deskhand.screen.reader import ScreenReader
 
 VERSION = 1
-MAX_STEPS = 10_000
-MAX_IMAGE_PIXELS = 100_000_000
-"""Of all a routine's images together."""
 DEFAULT_TIMEOUT = 15.0
-KEYS = ("steps", "actions", "version", "params", "name", "description", "timeout", "$schema")
 
 
 @dataclass(frozen=True)
@@ -35,20 +31,54 @@ class Routine:
     """Seconds to wait for each target and each expected result."""
     text: str = field(repr=False)
     images: Mapping[str, Picture] = field(repr=False)
+    """Its own and those of the routines that it calls, by their paths from its folder."""
     path: Path | None = None
+    declared: Mapping[str, Param] = field(default_factory=dict, repr=False)
+    setup: tuple[Step, ...] = field(default=(), repr=False)
+    cleanup: tuple[Step, ...] = field(default=(), repr=False)
+    interruptions: tuple[flow.Interruption, ...] = field(default=(), repr=False)
+    vetted: bool = False
+    """Whether each of its actions is judged as a model's is, and put to a person if it is risky."""
+    called: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The text of each routine that it calls, likewise."""
+
+    @property
+    def secret_params(self) -> list[str]:
+        return [name for name, param in self.declared.items() if param.secret]
 
     @property
     def secrets(self) -> tuple[str, ...]:
-        typed = (step.params["text"] for step in self.steps if step.command == "type")
-        return tuple(dict.fromkeys(name for text in typed for name in template.secret_names(text)))
+        """The names of those that it takes from the environment or the keyring."""
+        texts = (text for _, step in self.walk() if isinstance(step, Type | flow.Call) for text in strings(step))
+        return tuple(dict.fromkeys(name for text in texts for name in template.secret_names(text)))
 
     @property
     def reads(self) -> tuple[str, ...]:
         """The names of the values that it puts in its result."""
-        return tuple(dict.fromkeys(step.into for step in self.steps if step.into))
+        return tuple(flow.reads([step for _, step in self.walk(calls=False)]))
+
+    @property
+    def outcomes(self) -> bool:
+        """Whether it can end under a name."""
+        return any(isinstance(step, flow.Stop) for _, step in self.walk())
+
+    @property
+    def needs_ocr(self) -> bool:
+        return any(step.needs_ocr for _, step in self.walk())
+
+    def section(self, name: Section) -> tuple[Step, ...]:
+        return {"setup": self.setup, "steps": self.steps}.get(name, self.cleanup)
+
+    def walk(self, *, calls: bool = True) -> Iterator[tuple[Cursor, Step]]:
+        """Yield every step. An interruption counts as an `if`."""
+        for at, block in self._trees():
+            for here, step in flow.walk(block, at, calls=calls):
+                yield here, step
+                if calls and isinstance(step, flow.Call):
+                    yield from flow.walk(_as_steps(step.called.interruptions), Cursor(section="interruption"))
 
     def bind(self, values: Mapping[str, object] | None = None) -> dict[str, str]:
-        """A value for each parameter. Raises `UsageError` for one that is missing, unknown, or of no use to a step."""
+        """Return a value for each parameter. Raises `UsageError` for one that is missing, unknown, or of no use."""
         given = {name: str(value) for name, value in (values or {}).items() if value is not None}
         for name in given.keys() - self.params.keys():
             hint = suggest(name, self.params) if self.params else "It takes none."
@@ -56,115 +86,88 @@ class Routine:
         bound = {name: default for name, default in self.params.items() if default is not None} | given
         if missing := [name for name in self.params if name not in bound]:
             raise UsageError(f"{self.name} needs a value for: {', '.join(missing)}. Use --set {missing[0]}=VALUE.")
-        for number, step in enumerate(self.steps, 1):
-            try:
-                if (used := set(template.names(" ".join(step.texts())))) and used <= bound.keys():
-                    step.check(bound)
-            except ActionError as error:
-                raise DocumentError(self.name, step.line, f"In step {number} ({step.command}): {error}") from None
+        self.check(bound)
         return bound
+
+    def check(self, values: Mapping[str, str]) -> None:
+        """Raise `UsageError` if these values are not allowed, or a step that uses only them could not be played."""
+        for name, value in values.items():
+            concealed = isinstance(value, template.Concealed)
+            if name in self.declared and not concealed and (fault := self.declared[name].fault(value)):
+                raise UsageError(f"{name} {fault}")
+        fixed = values.keys() - set(self.reads)
+        for at, step in self.walk(calls=False):
+            if isinstance(step, flow.Call):
+                known = {name for name, text in step.with_ if set(template.names(text)) <= fixed}
+                step.called.check({n: v for n, v in step.arguments(_Open(values)).items() if n in known})
+            # A branch may be there for just those values that a step in another could not take.
+            elif len(at.path) == 1 and step.names and set(step.names) <= fixed and not self._may_stop_before(at):
+                try:
+                    step.check(values)
+                except ActionError as error:
+                    raise DocumentError(
+                        self.name, step.line, f"In {str(at).lower()} ({step.command}): {error}"
+                    ) from None
 
     def require_readable(self, values: Mapping[str, str], screen: ScreenReader) -> None:
         """Raise `UsageError` if a step looks for words in a script that cannot be read. Typing them is no fault."""
-        known = {name: "" for step in self.steps for name in template.names(" ".join(step.sought))} | dict(values)
-        for number, step in enumerate(self.steps, 1):
-            sought = " ".join(template.fill(each, known) for each in step.sought)
-            screen.require_readable(sought, f"What step {number} of {self.name} looks for")
+        for at, step in self.walk():
+            sought = " ".join(template.fill(each, _Open(values)) for each in step.sought)
+            screen.require_readable(sought, f"What {str(at).lower()} of {self.name} looks for")
+
+    def outline(self, values: Mapping[str, str]) -> list[str]:
+        """Return the tree of steps as lines, under the numbers that messages give them."""
+        lines = []
+        for at, block in self._trees():
+            heading = {"steps": "Steps:" * bool(self.setup), "interruption": "Interruptions:"}
+            lines += [
+                heading.get(at.section, f"{at.section.capitalize()}:") * bool(block),
+                *_outline(block, at, values),
+            ]
+        return list(filter(None, lines))
 
     def pack(self) -> dict[str, Any]:
-        """With its images, as data for JSON."""
+        """Return it with its images and the routines that it calls, as data for JSON."""
         images = {name: base64.b64encode(picture.data).decode() for name, picture in self.images.items()}
-        return {"version": VERSION, "name": self.name, "text": self.text, "images": images}
+        called = {"called": dict(self.called)} if self.called else {}
+        return {"version": VERSION, "name": self.name, "text": self.text, "images": images, **called}
 
     @classmethod
-    def unpack(cls, packed: Mapping[str, Any]) -> Self:
-        """Checked as a file is. No file is read."""
+    def unpack(cls, packed: Mapping[str, Any]) -> "Routine":
+        """Return a routine that `pack` gave, checked as a file is. No file is read."""
+        from deskhand.routines.loading import unpack
 
-        def image(name: str) -> bytes:
-            if name not in packed.get("images", {}):
-                raise UsageError(f"The image {name} did not come with the routine.")
-            return base64.b64decode(packed["images"][name])
+        return unpack(packed)
 
-        try:
-            if packed.get("version", VERSION) != VERSION:
-                raise UsageError("This routine was packed by a newer Deskhand. Upgrade to play it.")
-            return cls._parse(packed["text"].encode(), str(packed.get("name", "The routine")), image, None)
-        except (KeyError, TypeError, ValueError, AttributeError):
-            raise UsageError("This is not a packed routine.") from None
+    def _trees(self) -> Iterator[tuple[Cursor, Sequence[Step]]]:
+        sections: tuple[Section, ...] = ("setup", "steps", "cleanup")
+        yield from ((Cursor(section=name), self.section(name)) for name in sections)
+        yield Cursor(section="interruption"), _as_steps(self.interruptions)
 
-    @classmethod
-    def _parse(cls, data: bytes, name: str, image: Callable[[str], bytes], path: Path | None) -> Self:
-        root, images = parse_document(data, name), dict[str, Picture]()
-
-        def picture(file: str) -> Picture:
-            if file not in images:
-                images[file] = Picture.decode(file, image(file))
-                if sum(each.rect.area for each in images.values()) > MAX_IMAGE_PIXELS:
-                    raise UsageError(f"The images together are past the limit of {MAX_IMAGE_PIXELS:,} pixels.")
-            return images[file]
-
-        fields = _fields(root)
-        reader = StepReader(picture)
-        steps = tuple(reader.step(node, number) for number, node in enumerate(step_nodes(root), 1))
-        about = fields.get("description") or fields.get("name")
-        timeout = seconds(fields["timeout"], "timeout") if "timeout" in fields else DEFAULT_TIMEOUT
-        params = _params(fields.get("params"), steps, name)
-        return cls(
-            name, about.text("description") if about else "", params, steps, timeout, decode_text(data), images, path
-        )
+    def _may_stop_before(self, at: Cursor) -> bool:
+        earlier = self.section(at.section)[: at.path[0] - 1]
+        return any(step.blocks for step in earlier) and any(isinstance(s, flow.Stop) for _, s in flow.walk(earlier, at))
 
 
-def load_routine(path: str | Path) -> Routine:
-    """Read a JSON or YAML routine and its images. Raises `UsageError`, naming the line, for any fault in it."""
-    path = Path(path)
-    return Routine._parse(
-        read_file(path), str(path), lambda name: read_file(path.parent / name, pictures.MAX_BYTES), path
-    )
+class _Open(dict[str, str]):
+    """Values in which one that is not known yet is empty."""
+
+    def __missing__(self, name: str) -> str:
+        return ""
 
 
-def step_nodes(root: Node) -> list[Node]:
-    fields = _fields(root)
-    if ("steps" in fields) == ("actions" in fields):
-        raise root.error("A routine is a list of steps, or a mapping with one list under `steps` (or `actions`).")
-    listed = fields.get("steps") or fields["actions"]
-    if len(nodes := listed.sequence("the steps")) > MAX_STEPS:
-        raise listed.error(f"There are {len(nodes):,} steps, which is past the limit of {MAX_STEPS:,}.")
-    if not nodes:
-        raise listed.error("The routine has no steps.")
-    return nodes
+def _as_steps(interruptions: Sequence[flow.Interruption]) -> list[Step]:
+    return [flow.If(when=each.when, then=each.steps, line=each.steps[0].line) for each in interruptions]
 
 
-def _fields(root: Node) -> dict[str, Node]:
-    if not isinstance(root.value, dict):
-        return {"steps": root} if isinstance(root.value, list) else {}
-    if "command" in root.value:
-        raise root.error("A routine is a list of steps. Put `- ` before this one, or [ ] around it.")
-    # First, since a later version may well have keys that this one does not know.
-    version = next((node for key, node in root.value.items() if key.lower() == "version"), None)
-    if version and version.value is not None and version.number("version") != VERSION:
-        raise version.error(f"This Deskhand reads version {VERSION} of routines. Upgrade it, or correct the version.")
-    return {key: node for key, node in entries(root, "the routine", KEYS).items() if node.value is not None}
-
-
-def _params(declared: Node | None, steps: tuple[Step, ...], source: str) -> dict[str, str | None]:
-    """Without a `params` section, each name that the steps use is required."""
-    params: dict[str, str | None] = {}
-    if declared:
-        for name, node in declared.mapping("params").items():
-            if not template.NAME.fullmatch(name):
-                raise declared.error(f"{name[:60]!r} cannot name a parameter. Use letters, digits and `_`.", name)
-            params[name] = None if node.value is None else node.text(f"the default of {name}")
-            if template.secret_names(params[name] or ""):
-                raise node.error(f"A value is never expanded. Write the secret in the step, in place of {name}.")
-    read: set[str] = set()
-    for number, step in enumerate(steps, 1):
-        for name in template.names(" ".join(step.texts())):
-            if declared and name not in params and name not in read:
-                problem = f"Step {number} uses {template.slot(name)}, which is not in `params`."
-                raise DocumentError(source, step.line, f"{problem} {suggest(name, params) if params else ''}".strip())
-            if name not in read:
-                params.setdefault(name, None)
-        if step.command == "clipboard" and template.secret_names(step.params.get("text", "")):
-            raise DocumentError(source, step.line, f"In step {number}: a secret never goes on the clipboard.")
-        read.add(step.into)
-    return params
+def _outline(block: Sequence[Step], at: Cursor, values: Mapping[str, str], first: int = 1) -> Iterator[str]:
+    indent = "   " * len(at.path)
+    for number, step in enumerate(block, first):
+        yield f"{indent}{at.down(number).number}. {step.describe(values)}"
+        own = values
+        if isinstance(step, flow.Call):
+            own = {**step.arguments(_Open()), **{name: shown(text, values) for name, text in step.with_}}
+        for heading, start, inner in flow.numbered(step):
+            if heading and (inner or isinstance(step, flow.OneOf)):
+                yield f"{indent}   {shown(heading, values)}:"
+            yield from _outline(inner, at.down(number), own, start)

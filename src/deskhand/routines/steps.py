@@ -1,157 +1,249 @@
-"""What a routine says: steps, what each aims at, and what each should lead to."""
+"""The steps that do one thing on the screen: a class for each kind, with only its own keys. See also `flow`."""
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, ClassVar
 
 from deskhand.control.commands import Command, parse_command
 from deskhand.core.errors import ActionError
-from deskhand.core.geometry import Point
+from deskhand.core.geometry import Point, Rect
 from deskhand.core.text import printable
-from deskhand.locators import targets
 from deskhand.routines import template
+from deskhand.routines.forms import Expect, Form, Target, each_text, shown, strings
 from deskhand.routines.template import Values
-from deskhand.screen import parts
-from deskhand.screen.matching import literal
 
-KINDS = (*parts.KINDS, "text")
 _STAND_INS = {"button": "left", "axis": "vertical", "key": "ctrl", "keys": "ctrl", "hold": "ctrl"}
 
-
-VERBS = ("select", "check", "uncheck", "menu")
-"""The steps that are no single action, beside `expect` and `read`."""
+Into = Annotated[str, Form("name", "The name of the value that is read.")]
 
 
-@dataclass(frozen=True)
-class Target(targets.Target):
-    """With its `{{name}}`s still in it."""
-
-    def filled(self, values: Values) -> Self:
-        for name in template.names(" ".join([*self.naming, self.within])):
-            if not values[name].strip():
-                raise ActionError(f"{name} is empty, so it cannot say what to aim at.")
-        text, label, row, near, within = _all((*self.naming, self.within), values)
-        neighbours = _all(self.neighbours, values)
-        return replace(self, text=text, label=label, row=row, near=near, within=within, neighbours=neighbours)
-
-
-@dataclass(frozen=True)
-class Expect(targets.Expect):
-    """With its `{{name}}`s still in it."""
-
-    def filled(self, values: Values) -> Self:
-        text, line, gone, order = (_all(each, values) for each in (self.text, self.line, self.gone, self.order))
-        value = self.value and template.fill(self.value, values)
-        return replace(self, text=text, line=line, gone=gone, order=order, value=value)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Step:
     command: str
-    """A JSON-RPC method, `expect`, `read` or one of `VERBS`."""
-    params: Mapping[str, Any] = field(default_factory=dict)
-    """The method's own, with their `{{name}}`s still in them."""
-    target: Target | None = None
-    to: Target | None = None
-    """Where a drag ends."""
-    expect: Expect | None = None
-    scroll: "Step | None" = None
-    """How to bring the target into view."""
-    optional: bool = False
-    """Left out when its target is not there, as for a dialog that comes up only sometimes."""
-    timeout: float | None = None
-    path: str = ""
-    into: str = ""
-    line: int = 0
+    timeout: Annotated[float | None, Form("seconds", "Seconds to wait for the target, and for the result.")] = None
+    line: int = field(default=0, compare=False)
+    column: int = field(default=0, compare=False)
+
+    @property
+    def blocks(self) -> "Mapping[str, tuple[Step, ...]]":
+        """The steps within it, each list under its heading. They are numbered on from one list to the next."""
+        return {}
 
     @property
     def targets(self) -> list[Target]:
-        return [each for each in (self.target, self.to, self.scroll and self.scroll.target) if each]
-
-    @property
-    def ticks(self) -> bool | None:
-        """The state that it gives a check box, if it is such a step."""
-        return {"check": True, "uncheck": False}.get(self.command, self.expect.checked if self.expect else None)
-
-    @property
-    def aimed(self) -> Target | None:
-        """Its target, with the kind that the step implies."""
-        kind = "list" if self.command == "select" else "checkbox" if self.ticks is not None else ""
-        return (
-            replace(self.target, kind=kind)
-            if self.target and self.target.needs_ocr and kind and not self.target.kind
-            else self.target
-        )
-
-    @property
-    def needs_ocr(self) -> bool:
-        expects = self.expect and (self.expect.words or self.expect.typed or self.expect.checked is not None)
-        return (
-            bool(expects) or self.command in ("find_text", *VERBS) or any(target.needs_ocr for target in self.targets)
-        )
+        return []
 
     @property
     def sought(self) -> list[str]:
         """The words that it looks for on the screen."""
-        words = [each for target in self.targets for each in (*target.naming, target.within, *target.neighbours)]
-        words += (
-            [self.params["option"]]
-            if self.command == "select"
-            else self.params["path"]
-            if self.command == "menu"
-            else []
-        )
-        return [*words, *(self.expect.words if self.expect else ())]
+        return [
+            each
+            for target in self.targets
+            for each in (*target.naming, target.within, target.tooltip, *target.neighbours)
+            if each
+        ]
 
-    def texts(self) -> Iterator[str]:
-        """Everything that may hold a `{{name}}`."""
-        found: list[str] = [self.path, *((*self.expect.words, self.expect.value or "") if self.expect else ())]
-        _each_text(self.params, found.append)
-        yield from found
+    @property
+    def needs_ocr(self) -> bool:
+        return bool(self.sought) or any(target.needs_ocr for target in self.targets)
+
+    @property
+    def names(self) -> list[str]:
+        """The values that it uses itself."""
+        return [name for text in strings(self) for name in template.names(text)]
+
+    def validate(self) -> None:
+        """Raise the `ActionError` that playing it would, whatever the values."""
+        self.check(dict.fromkeys(self.names, "1"))
+
+    def check(self, values: Values) -> None:
+        """Raise the `ActionError` that playing it with these values would."""
         for target in self.targets:
-            yield from (*target.naming, target.within, *target.neighbours)
-        yield from self.scroll.texts() if self.scroll else ()
+            target.filled(values)
+
+    def describe(self, values: Values) -> str:
+        return " ".join([self.command, *(shown(each, values) for each in self._said(values) if each)])
+
+    def _said(self, values: Values) -> Iterator[str]:
+        yield from ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checked(Step):
+    """A step that may say what it should lead to."""
+
+    expect: Annotated[Expect | None, Form("expect")] = None
+
+    @property
+    def sought(self) -> list[str]:
+        return [*super().sought, *(self.expect.words if self.expect else ())]
+
+    def validate(self) -> None:
+        expect = self.expect or Expect()
+        aimed = bool(self.targets)
+        if isinstance(self, Select | Check | Menu) and (expect.checked, expect.typed, expect.value) != (None,) * 3:
+            raise ActionError("It proves its own effect, so it takes no `checked`, `typed` or `value`.")
+        if expect.value is not None and not (aimed and self.command == "type"):
+            raise ActionError("`value` is for a `type` step with a `target`.")
+        if expect.checked is not None and not (aimed and self.command == "click"):
+            raise ActionError("`checked` needs a click on a `target`.")
+        if expect.typed and self.command != "type":
+            raise ActionError("`typed` is only for a `type` step.")
+        super().validate()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Aimed(Checked):
+    bare: ClassVar[str] = "text"
+    """The key that `target: Save` is short for."""
+    preposition: ClassVar[str] = ""
+
+    target: Annotated[Target | None, Form("target")] = None
+    scroll: Annotated["Pointer | None", Form("scroll", "How to bring the target into view.")] = None
+    optional: Annotated[bool, Form("flag", "True leaves the step out when its target is not there.")] = False
+
+    @property
+    def targets(self) -> list[Target]:
+        return [each for each in (self.target, self.scroll and self.scroll.target) if each]
+
+    @property
+    def implied_kind(self) -> str:
+        return ""
+
+    @property
+    def aimed(self) -> Target | None:
+        """Its target, with the kind that the step implies."""
+        target = self.target
+        return replace(target, kind=target.kind or self.implied_kind) if target and target.needs_ocr else target
+
+    def validate(self) -> None:
+        if not self.target and (self.scroll or self.optional or isinstance(self, Select | Check)):
+            raise ActionError("It needs a `target`.")
+        if self.scroll:
+            self.scroll.validate()
+        super().validate()
+
+    def _said(self, values: Values) -> Iterator[str]:
+        yield from super()._said(values)
+        yield f"{'over' if self.command == 'scroll' else self.preposition} {self.target}".strip() * bool(self.target)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(Checked):
+    """A JSON-RPC method, whose parameters are keys of the step."""
+
+    params: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def needs_ocr(self) -> bool:
+        proves = self.expect and (self.expect.typed or self.expect.checked is not None)
+        return super().needs_ocr or bool(proves) or self.command == "find_text"
 
     def method(self, values: Values, at: Point | None = None, to: Point | None = None) -> Command:
         """Raises `ActionError`. `at` and `to` are where the targets were found."""
-        params = _each_text(self.params, lambda text: template.fill(text, values))
-        if self.command == "drag":
-            params |= {name: point._asdict() for name, point in (("start", at), ("end", to)) if point}
-        elif at and self.command != "type":
-            params |= at._asdict()
-        return parse_command(self.command, params)
+        params = each_text(self.params, lambda text: template.fill(text, values))
+        return parse_command(self.command, params | self._placed(at, to))
+
+    def validate(self) -> None:
+        def stand_in(key: str, given: Any) -> Any:
+            return each_text(given, lambda text: _STAND_INS.get(key, "1") if template.names(text) else text)
+
+        plain = replace(self, params={key: stand_in(key, given) for key, given in self.params.items()})
+        super(Method, plain).validate()
 
     def check(self, values: Values) -> None:
-        """Raises the `ActionError` that playing it with these values would."""
-        for target in self.targets:
-            target.filled(values)
-        if self.command in VERBS:
-            if not all(each.strip() for each in _all(tuple(self.params.get("path") or self.params.values()), values)):
-                raise ActionError("What is to be chosen cannot be empty.")
-        elif self.command not in ("expect", "read"):
-            self.method(values, Point(0, 0) if self.target else None, Point(0, 0) if self.to else None)
-        if self.scroll:
-            self.scroll.check(values)
-        if self.path:
-            self.file(values)
+        super().check(values)
+        self.method(values, *(Point(0, 0) if getattr(self, key, None) else None for key in ("target", "to")))
 
-    def check_shape(self) -> None:
-        """Raises the `ActionError` that playing it would, whatever the values: each gets a stand-in that fits."""
+    def _placed(self, at: Point | None, to: Point | None) -> dict[str, Any]:
+        return {}
 
-        def stand_in(key: str, given: Any) -> Any:
-            fitting = _STAND_INS.get(key, "1")
-            return _each_text(given, lambda text: fitting if template.names(text) else text)
+    def _said(self, values: Values) -> Iterator[str]:
+        for name, value in each_text(self.params, lambda text: shown(text, values)).items():
+            if name in ("key", "keys"):
+                yield "+".join(value if isinstance(value, list) else [value])
+            else:
+                yield template.quote(repr(value[:200]) if name == "text" else f"{name}={value}")
 
-        params = {key: stand_in(key, given) for key, given in self.params.items()}
-        replace(self, params=params, scroll=None).check(dict.fromkeys(template.names(" ".join(self.texts())), "1"))
-        if self.scroll:
-            self.scroll.check_shape()
+
+@dataclass(frozen=True, kw_only=True)
+class Pointer(Aimed, Method):
+    """A click, a move, a turn of the wheel, or a button's going down or up."""
+
+    @property
+    def ticks(self) -> bool | None:
+        """The state that the click gives a check box, if it is such a step."""
+        return self.expect.checked if self.expect else None
+
+    @property
+    def implied_kind(self) -> str:
+        return "checkbox" * (self.ticks is not None)
+
+    def validate(self) -> None:
+        if self.target and self.params.keys() & {"x", "y", "start"}:
+            raise ActionError("Give either a `target` or a point, not both.")
+        super().validate()
+
+    def _placed(self, at: Point | None, to: Point | None) -> dict[str, Any]:
+        return at._asdict() if at else {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drag(Pointer):
+    command: str = "drag"
+    to: Annotated[Target | None, Form("target", "Where it ends.")] = None
+
+    @property
+    def targets(self) -> list[Target]:
+        return [*super().targets, *filter(None, [self.to])]
+
+    def validate(self) -> None:
+        if self.to and "end" in self.params:
+            raise ActionError("Give either `to` or `end`.")
+        super().validate()
+
+    def _placed(self, at: Point | None, to: Point | None) -> dict[str, Any]:
+        return {name: point._asdict() for name, point in (("start", at), ("end", to)) if point}
+
+    def _said(self, values: Values) -> Iterator[str]:
+        yield from (*super()._said(values), f"to {self.to}" * bool(self.to))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Type(Aimed, Method):
+    bare, preposition = "label", "into"
+    command: str = "type"
+
+    @property
+    def text(self) -> str:
+        return str(self.params["text"])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Clipboard(Method):
+    command: str = "clipboard"
+    into: Into = ""
+
+    def validate(self) -> None:
+        if template.secret_names(self.params.get("text", "")):
+            raise ActionError("A secret never goes on the clipboard.")
+        super().validate()
+
+    def _said(self, values: Values) -> Iterator[str]:
+        yield from (*super()._said(values), self.into and f"as {self.into}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Saving(Checked):
+    """A step that may write a file."""
+
+    path: Annotated[str, Form("text", "The file to write, from the working folder.")] = ""
 
     def file(self, values: Values) -> Path:
-        """Where a screenshot goes. Only a value that opens the path may hold folders."""
+        """Only a value that opens the path may hold folders."""
         first = self.path.index("}}") + 2 if self.path.startswith("{{") and "}}" in self.path else 0
         rest = template.fill(self.path[first:], values, lambda value: re.sub(r"[/\\\0]|^\.+$", "_", value))
         path = template.fill(self.path[:first], values) + rest
@@ -160,36 +252,127 @@ class Step:
                 return Path(path).expanduser()
         raise ActionError(f"{path[:200]!r} cannot be a file's path.")
 
-    def describe(self, values: Values) -> str:
-        def shown(text: str) -> str:
-            return template.fill(text, {name: template.slot(name) for name in template.names(text)} | dict(values))
+    def check(self, values: Values) -> None:
+        super().check(values)
+        if self.path:
+            self.file(values)
 
-        params = _each_text(self.params, shown)
-        said = [repr(params.pop("text")[:200])] if isinstance(params.get("text"), str) else []
-        if self.command in ("select", "menu"):
-            said.append(f'"{params.pop("option")}"' if "option" in params else " > ".join(params.pop("path")))
-        for name, value in params.items():
-            keys = name in ("key", "keys")
-            said.append("+".join(value if isinstance(value, list) else [value]) if keys else f"{name}={value}")
-        if self.target:
-            said.append(
-                {"type": "into ", "scroll": "over ", "select": "in ", "menu": "of "}.get(self.command, "")
-                + shown(str(self.target))
-            )
-        if self.to:
-            said.append(f"to {shown(str(self.to))}")
-        if self.command == "expect" and self.expect:
-            said += [f'{"no " * (words in self.expect.gone)}"{shown(words)}"' for words in self.expect.words]
-        return " ".join([self.command, *said, *filter(None, [shown(self.path), self.into and f"as {self.into}"])])
+    def _said(self, values: Values) -> Iterator[str]:
+        yield from (*super()._said(values), self.path)
 
 
-def _all(texts: tuple[str, ...], values: Values) -> tuple[str, ...]:
-    return tuple(template.fill(text, values, literal) for text in texts)
+@dataclass(frozen=True, kw_only=True)
+class Screenshot(Saving, Method):
+    command: str = "screenshot"
 
 
-def _each_text(value: Any, change: Callable[[str], object]) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _each_text(item, change) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_each_text(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value
+@dataclass(frozen=True, kw_only=True)
+class Select(Aimed):
+    bare, preposition, implied_kind = "label", "in", "list"
+    command: str = "select"
+    option: Annotated[str, Form("phrase", "What to select.")]
+
+    @property
+    def sought(self) -> list[str]:
+        return [*super().sought, self.option]
+
+    def check(self, values: Values) -> None:
+        super().check(values)
+        _require_choice(template.fill(self.option, values))
+
+    def _said(self, values: Values) -> Iterator[str]:
+        yield from (f'"{self.option}"', *super()._said(values))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check(Aimed):
+    """`check` or `uncheck`."""
+
+    implied_kind, needs_ocr = "checkbox", True
+
+    @property
+    def ticks(self) -> bool:
+        return self.command == "check"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Menu(Aimed):
+    preposition = "of"
+    command: str = "menu"
+    path: Annotated[tuple[str, ...], Form("menu", "Its items: File > Open.")]
+
+    @property
+    def sought(self) -> list[str]:
+        return [*super().sought, *self.path]
+
+    def check(self, values: Values) -> None:
+        super().check(values)
+        _require_choice(*(template.fill(each, values) for each in self.path))
+
+    def _said(self, values: Values) -> Iterator[str]:
+        yield from (" > ".join(self.path), *super()._said(values))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Read(Aimed):
+    bare, needs_ocr = "label", True
+    command: str = "read"
+    into: Into = ""
+    region: Annotated[Rect | None, Form("region", "A part of the screen, in place of a target.")] = None
+
+    def validate(self) -> None:
+        if bool(self.region) == bool(self.target and (self.target.label or self.target.kind == "area")):
+            raise ActionError("Say what to read with one of `label`, `region` and `target: {kind: area}`.")
+        if self.optional:
+            raise ActionError("A value cannot be `optional`. Put the step under an `if`.")
+        if not template.NAME.fullmatch(self.into):
+            raise ActionError("Name the value in letters, digits and `_`, as in `into: total`.")
+        super().validate()
+
+    def _said(self, values: Values) -> Iterator[str]:
+        yield from (*super()._said(values), f"the region {self.region}" * bool(self.region), f"as {self.into}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadTable(Saving):
+    bare: ClassVar[str] = "text"
+    needs_ocr = True
+    command: str = "read_table"
+    target: Annotated[Target | None, Form("target", "One of its headings, its caption, or words in it.")] = None
+    into: Into = ""
+    columns: Annotated[tuple[str, ...], Form("phrases", "The headings of those to read. Default: all.")] = ()
+
+    @property
+    def targets(self) -> list[Target]:
+        return [self.target] if self.target else []
+
+    def validate(self) -> None:
+        if not (self.into or self.path):
+            raise ActionError("Say where the rows go, with `into`, `path` or both.")
+        if self.path and not self.path.lower().endswith((".csv", ".xlsx", "}}")):
+            raise ActionError("A table is written as .csv or .xlsx.")
+        super().validate()
+
+    def _said(self, values: Values) -> Iterator[str]:
+        yield from (str(self.target or ""), self.into and f"as {self.into}", self.path and f"to {self.path}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Await(Checked):
+    """`expect`, whose expectation's keys are its own."""
+
+    bare: ClassVar[str] = "text"
+    command: str = "expect"
+    target: Annotated[Target | None, Form("target")] = None
+
+    @property
+    def targets(self) -> list[Target]:
+        return [self.target] if self.target else []
+
+    def _said(self, values: Values) -> Iterator[str]:
+        yield from (str(self.target or ""), self.expect.describe() if self.expect else "")
+
+
+def _require_choice(*choices: str) -> None:
+    if not all(each.strip() for each in choices):
+        raise ActionError("What is to be chosen cannot be empty.")

@@ -7,12 +7,18 @@ another parameter.
 import re
 from collections.abc import Callable, Mapping
 
-from deskhand.safety.secrets import PLACEHOLDER as SECRET
+from deskhand.safety.secrets import PLACEHOLDER
 
+SECRET = PLACEHOLDER
 Values = Mapping[str, str]
 
 NAME = re.compile(r"[^\W\d](?:[\w -]{0,98}\w)?")
-_SLOT = re.compile(rf"\{{{{4}}([^{{}}]{{1,200}})\}}{{4}}|\{{\{{ *({NAME.pattern}) *\}}\}}")
+_CELL = r"(?:\.[^{}\n]{0,199}[^{}\s])?"
+_SLOT = re.compile(rf"\{{{{4}}([^{{}}]{{1,200}})\}}{{4}}|\{{\{{ *({NAME.pattern}{_CELL}) *\}}\}}")
+
+
+class Concealed(str):
+    """A secret's placeholder, standing in for the value of a secret parameter. It alone is expanded again."""
 
 
 def slot(name: str) -> str:
@@ -28,12 +34,22 @@ def names(text: str) -> list[str]:
     return [match[2] for match in _SLOT.finditer(text) if match[2]]
 
 
+def is_cell(name: str) -> bool:
+    """Return whether a name is one such as `row.Amount`. In a routine with no loop, that is plain text."""
+    return "." in name
+
+
 def secret_names(text: str) -> list[str]:
     return SECRET.findall(_SLOT.sub(" ", text))
 
 
 def fill(text: str, values: Values, convert: Callable[[str], str] = str) -> str:
-    return _SLOT.sub(lambda match: convert(values[match[2]]) if match[2] else slot(match[1]), text)
+    def value(match: re.Match[str]) -> str:
+        if not match[2]:
+            return slot(match[1])
+        return match[0] if is_cell(match[2]) and match[2] not in values else convert(values[match[2]])
+
+    return _SLOT.sub(value, text)
 
 
 def fill_for_typing(text: str, values: Values) -> list[str]:
@@ -42,6 +58,7 @@ def fill_for_typing(text: str, values: Values) -> list[str]:
     for match in [*_SLOT.finditer(text), None]:
         written = text[end : match.start() if match else None]
         own |= {len(filled) + secret.start() for secret in SECRET.finditer(written)}
+        own |= {len(filled + written)} if match and isinstance(values.get(match[2]), Concealed) else set()
         filled += written + (fill(match[0], values) if match else "")
         end = match.end() if match else end
     cuts = [secret.start() + 1 for secret in SECRET.finditer(filled) if secret.start() not in own]

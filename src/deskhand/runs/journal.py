@@ -29,7 +29,7 @@ Listener = Callable[[Event], object]
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 _FREE_TEXT = {"task", "text", "thought", "reason", "flag", "risk", "detail", "message", "reply", "error", "answer"}
-_FREE_TEXT |= {"check", "expect_text"}
+_FREE_TEXT |= {"check", "expect_text", "tooltip", "target", "label", "option", "expect", "line"}
 
 
 class RecordError(DeskhandError):

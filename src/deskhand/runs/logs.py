@@ -47,11 +47,18 @@ def describe(event: events.Event) -> list[str]:
         case events.Answered():
             return [f"Answer: {event.answer}"]
         case events.Intended():
-            return [f"Step {event.number}: {event.proposed.action}"]
+            return [f"{'Action' if event.proposed.at else 'Step'} {event.number}: {event.proposed.action}"]
         case events.Acted(step=step) if step.number:
-            return [f"Step {step.number}: {step.effect}", *([f"Capture {step.frame}"] if step.frame else [])]
+            return [
+                f"{'Action' if step.at else 'Step'} {step.number}: {step.effect}",
+                *([f"Capture {step.frame}"] if step.frame else []),
+            ]
         case events.Acted(step=step):
             return [f"{step.outcome.capitalize()}: {step.action}. {step.detail}".strip()]
+        case events.Reached():
+            return [f"{event.at}: {event.text}"]
+        case events.Passed() if event.text:
+            return [f"{event.at}: {event.text}"]
         case events.Checked():
             return [f"Check {'passed' if event.passed else 'failed'}: {event.detail}"]
         case events.Noted():

@@ -14,7 +14,9 @@ from deskhand.core.events import (
     Intended,
     Noted,
     Observed,
+    Passed,
     Paused,
+    Reached,
     Refused,
     Replied,
     Resumed,
@@ -38,6 +40,8 @@ class Entry:
     proposal: Proposal | None = None
     step: Step | None = None
     remark: str = ""
+    reached: Reached | None = None
+    """The routine's step that the following actions belong to."""
 
 
 @dataclass
@@ -109,6 +113,11 @@ class Story:
                 self.intent, self.steps = event, event.number
             case Acted(step=step):
                 self._add_step(step)
+            case Reached():
+                self.entries.append(Entry(self.seconds, self.frame, reached=event))
+            case Passed():
+                if event.text:
+                    self._remark(f"{event.at}: {event.text}")
             case Checked():
                 self._remark(f"Check {'passed' if event.passed else 'failed'}: {event.detail}")
             case Noted(message=message):

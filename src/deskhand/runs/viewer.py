@@ -18,7 +18,7 @@ Tone = Literal["good", "warn", "bad", "plain"]
 
 @dataclass(frozen=True)
 class Row:
-    kind: Literal["step", "reply", "remark", "now", "end"]
+    kind: Literal["step", "reply", "remark", "heading", "part", "now", "end"]
     seconds: float
     title: str
     before: str | None
@@ -26,6 +26,7 @@ class Row:
     after: str | None = None
     action: Action | None = None
     number: int | None = None
+    depth: int = 0
     reasons: tuple[str, ...] = ()
     effect: str = ""
     approved: bool = False
@@ -48,7 +49,11 @@ def rows(story: Story, status: str, start: int = 0) -> list[Row]:
         return [*found, _now(story, status)]
     if story.cut_off:
         found.append(_row(Entry(story.seconds, story.frame, step=story.cut_off), frame))
-    return [*found, Row("end", story.seconds, "The last screen", story.frame)]
+    halt = story.result.error if story.result and story.started.kind == "routine" else None
+    return [
+        *found,
+        Row("end", story.seconds, "The last screen", story.frame, effect=halt or "", tone="bad" if halt else "plain"),
+    ]
 
 
 def frame_path(folder: Path, name: str | None) -> Path | None:
@@ -79,6 +84,12 @@ def _pending(story: Story) -> Proposal | None:
 def _row(entry: Entry, frame: str | None) -> Row:
     step, proposal = entry.step, entry.proposal
     thought = (proposal.thought,) if proposal and proposal.thought else ()
+    if reached := entry.reached:
+        depth = len(reached.at.path) - 1
+        return Row("heading", entry.seconds, f"{reached.at}: {reached.text}", entry.frame, depth=depth)
+    if step and step.at:
+        about = {"after": step.frame, "action": step.action, "effect": step.effect, "depth": len(step.at.path)}
+        return Row("part", entry.seconds, str(step.action), entry.frame, tone=_tone(step), **about)  # type: ignore[arg-type]
     if step:
         reasons = [*thought, step.reason]
         if proposal and proposal.finish:  # its other actions have rows of their own
@@ -109,7 +120,7 @@ def _row(entry: Entry, frame: str | None) -> Row:
 
 def _tone(step: Step) -> Tone:
     if step.outcome == "done":
-        return "good" if step.changed else "warn"
+        return "good" if step.changed else "plain" if step.at and step.changed is None else "warn"
     return "warn" if step.outcome in ("skipped", "stale", "dropped") else "bad"
 
 

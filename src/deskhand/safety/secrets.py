@@ -33,6 +33,9 @@ class Secrets:
     def load(cls, names: Iterable[str], env: Mapping[str, str]) -> "Secrets":
         return cls({name: _find(name, env) for name in names})
 
+    def including(self, more: Mapping[str, str]) -> "Secrets":
+        return Secrets({**self._values, **more}) if more else self
+
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(self._values)

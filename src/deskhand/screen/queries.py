@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from deskhand.core.geometry import Point, Rect
 from deskhand.screen import dialogs, matching
+from deskhand.screen.canvas import canvases
 from deskhand.screen.parts import FIELDS, INPUTS, TOGGLES, WORDED, Control, in_reading_order, words_of
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision.ocr import Text
@@ -38,6 +39,10 @@ class Miss(Exception):
         self.advice = advice
         self.absent = absent
         """Scrolling might still bring it into view."""
+
+
+class Doubt(Miss):
+    """A miss that is neither yes nor no: what decides it is cut off, hidden or unreadable."""
 
 
 class Trouble(Miss):
@@ -87,6 +92,11 @@ def resolve(query: Query, snapshot: Snapshot) -> Found:
 
 def candidates(query: Query, snapshot: Snapshot) -> list[Found]:
     """Return all that fit the words and the kind, wherever they are."""
+    if query.kind == "canvas":
+        return [Found(rect.centre, rect, "canvas") for rect in canvases(snapshot)]
+    if query.kind == "word":
+        words = [each for each in matching.find(snapshot.texts, query.text) if each.kind == "text" and not each.cut_off]
+        return [Found(each.rect.centre, each.rect, "word", (each.rect,)) for each in in_reading_order(words)]
     if query.text or (query.label and query.kind in TOGGLES):
         found = _worded(query, query.text or query.label, snapshot)
     elif query.label:
@@ -180,7 +190,7 @@ def _named(query: Query, texts: Sequence[Text], wanted: str) -> list[Text]:
     seen = matching.named(texts, wanted, whole=query.is_whole)
     if seen.doubtful and not seen.sure:
         advice = "If its beginning is enough, end the words with `*`." if seen.doubtful[0].cut_off else ""
-        raise Miss(f'cannot tell whether "{wanted}" is there: {seen.doubt}', advice)
+        raise Doubt(f'cannot tell whether "{wanted}" is there: {seen.doubt}', advice)
     return seen.sure
 
 

@@ -19,6 +19,7 @@ class Table:
     """The cells."""
     spans: tuple[Rect, ...] = ()
     """The places of its headings, where they are drawn as wide as their columns."""
+    framed: bool = False
 
     @cached_property
     def columns(self) -> list[tuple[int, int]]:
@@ -49,19 +50,22 @@ class Table:
         return [[cell.text if cell else "" for cell in row] for row in self.cells]
 
     def _by_column(self, row: Sequence[Line]) -> list[Text | None]:
-        places = [self._column(line.rect) for line in row]
+        places = [column_of(line.rect, self.columns) for line in row]
         return [
             words_of(line for line, at in zip(row, places, strict=True) if at == n) for n in range(len(self.columns))
         ]
 
-    def _column(self, rect: Rect) -> int:
-        """A spreadsheet's text runs over into the next column, and belongs to the one where it starts."""
-        start = min(rect.right, rect.x + 2 * rect.height)
-        overlaps = [
-            (min(right, start) - max(left, rect.x), min(right, rect.right) - max(left, rect.x))
-            for left, right in self.columns
-        ]
-        return overlaps.index(max(overlaps))
+
+def column_of(rect: Rect, columns: Sequence[tuple[int, int]]) -> int:
+    """Return which column a line is in. A spreadsheet's text runs over into the next, and belongs where it starts."""
+    start = min(rect.right, rect.x + 2 * rect.height)
+    overlaps = [
+        (min(right, start) - max(left, rect.x), min(right, rect.right) - max(left, rect.x)) for left, right in columns
+    ]
+    return max(
+        range(len(columns)),
+        key=lambda number: overlaps[number] if overlaps[number][1] > 0 else (min(overlaps[number][1], 0) - 1000, 0),
+    )
 
 
 def find_tables(frames: Sequence[Rect], controls: Sequence[Control], lines: Sequence[Line]) -> list[Table]:
@@ -104,7 +108,7 @@ def _table(place: Rect, headings: Sequence[Control], lines: Sequence[Line], *, f
     cells = [line for row in rows[rows.index(head) + 1 if head else 0 :] for line in row]
     if not head and not any(line.box.chance("cell") > _MAY_BE_CELL for line in cells):
         return None
-    return Table(place, tuple(head), tuple(cells), tuple(each.rect for each in top) if head else ())
+    return Table(place, tuple(head), tuple(cells), tuple(each.rect for each in top) if head else (), framed)
 
 
 def _grid_around(seed: Line, lines: Sequence[Line]) -> Rect | None:

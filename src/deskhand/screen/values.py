@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 
 from deskhand.core.geometry import Rect
-from deskhand.screen import matching, queries
+from deskhand.screen import dialogs, matching, queries
 from deskhand.screen.parts import Control
 from deskhand.screen.queries import Found, Miss, Query
 from deskhand.screen.snapshot import Snapshot
+from deskhand.screen.tables import Table
 from deskhand.vision.ocr import Text, join
 
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
@@ -74,30 +75,34 @@ def read(query: Query, snapshot: Snapshot) -> str:
     return said
 
 
-def rows(query: Query, snapshot: Snapshot) -> list[dict[str, str]]:
-    """Return the rows in view of the only table, or of the one with the query's text as a heading. Raises `Miss`."""
+def table(query: Query, snapshot: Snapshot) -> Table:
+    """Return the only table, or the one that has the query's words as a heading, above it, or in it. Raises `Miss`."""
     tables = [each for each in snapshot.tables if not any(line.dimmed for line in each.lines)]
-    tables = [each for each in tables if each.headings] or tables
-    tables = [
-        each for each in tables if not query.text or any(matching.closeness(name, query.text) for name in each.headings)
-    ]
+    if wanted := query.text or query.label:
+        headed = [each for each in tables if any(matching.closeness(name, wanted) for name in each.headings)]
+        marks = [text.rect for text in matching.named(snapshot.texts, wanted).sure]
+        holding = [each for each in tables if any(each.rect.contains(mark.centre) for mark in marks)]
+        under = [
+            each
+            for each in tables
+            if any(
+                0 < each.rect.y - m.y < 5 * m.height and each.rect.x - 40 < m.centre.x < each.rect.right for m in marks
+            )
+        ]
+        tables = headed or under or holding
+    else:
+        tables = [each for each in tables if each.headings] or tables
     found = queries.narrowed(
         Query(within=query.within), snapshot, [Found(each.rect.centre, each.rect) for each in tables]
     )
+    found = found[query.nth - 1 : query.nth] if query.nth else found
     if len(found) != 1:
         advice = "Name one of its headings, or its window." * bool(found)
         raise Miss(f"found {len(found) or 'no'} tables", advice, absent=not found, places=[each.rect for each in found])
-    table = next(each for each in tables if each.rect == found[0].rect)
-    names: list[str] = []
-    for number, heading in enumerate(table.headings or [""] * len(table.columns), 1):
-        names.append(heading if heading and heading not in names else f"{heading} {number}".strip())
-    for number, row in enumerate(table.cells, 1):
-        for name, cell in zip(names, row, strict=True):
-            if cell and (cell.cut_off or cell.unsure):
-                raise Miss(
-                    f'cannot tell "{name}" in row {number}: {matching.Sighting([], [cell]).doubt}', places=[cell.rect]
-                )
-    return [dict(zip(names, row, strict=True)) for row in table.rows]
+    chosen, front = next(each for each in tables if each.rect == found[0].rect), dialogs.front(snapshot)
+    if front and not front.rect.grow(8).holds(chosen.rect) and front.rect.grow(-8).intersect(chosen.rect).area:
+        raise Miss(f"cannot see all of the table: {dialogs.quote(snapshot, front)}", places=[front.rect])
+    return chosen
 
 
 def _next_to(label: Text, snapshot: Snapshot) -> Text | None:

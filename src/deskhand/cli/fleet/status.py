@@ -153,7 +153,7 @@ def _print_tasks(tasks: Sequence[Task]) -> None:
     def cells(task: Task) -> tuple[object, ...]:
         result = task["result"] or {}
         about = " ".join([task["title"], *(f"{name}={value}" for name, value in task["params"].items())])
-        outcome = one_line(result.get("error") or result.get("answer") or "", 200)
+        outcome = one_line(result.get("error") or result.get("outcome") or result.get("answer") or "", 200)
         where, state = task["desktop"] or f"pool {task['pool']}", result.get("status", task["state"])
         return task["id"], where, state, one_line(about, 80) + (f" -> {outcome}" if outcome else "")
 
@@ -174,8 +174,8 @@ def _print_question(task: Task, write: Callable[..., None]) -> None:
 
 def _write_csv(path: Path, tasks: list[dict[str, Any]]) -> None:
     from deskhand.core.outcomes import RunResult
-    from deskhand.routines.rows.results import ResultsFile
-    from deskhand.routines.rows.table import Row
+    from deskhand.rows.results import ResultsFile
+    from deskhand.rows.table import Row
 
     params = list(dict.fromkeys(name for task in tasks for name in task["params"]))
     reads = list(dict.fromkeys(name for task in tasks for name in task["result"].get("values") or ()))
@@ -185,6 +185,6 @@ def _write_csv(path: Path, tasks: list[dict[str, Any]]) -> None:
         lines.append((Row(task["row"] or 1, 0, task["params"], cells), RunResult.model_validate(task["result"])))
     ours = [f"{name} (fleet)" if name in params else name for name in ("task", "desktop")]
     try:
-        ResultsFile(path, [*params, *ours], reads, str).write(lines)
+        ResultsFile(path, [*params, *ours], reads, str, any(result.outcome for _, result in lines)).write(lines)
     except OSError as error:
         raise UsageError(f"Cannot write the results to {path}: {error.strerror}.") from None

@@ -16,7 +16,7 @@ from deskhand.core.text import count
 
 if TYPE_CHECKING:
     from deskhand.routines import Routine
-    from deskhand.routines.rows.table import Reading
+    from deskhand.rows.table import Reading
 
 
 def submit(
@@ -36,6 +36,7 @@ def submit(
     key: Annotated[str | None, Parameter(alias="--idempotency-key")] = None,
     wait: bool = False,
     ask: bool = False,
+    reuse: bool = False,
     secrets: Annotated[list[str] | None, Parameter(name="--secret")] = None,
     limits: flags.LimitFlags | None = None,
     max_cost: Annotated[float | None, Parameter(group="Limits and checks")] = None,
@@ -62,7 +63,7 @@ def submit(
     heal
         Give a step whose target is gone to the worker's model.
     each
-        A CSV, TSV or xlsx file: one task for each row.
+        A CSV, TSV, xlsx, xls or ods file: one task for each row.
     sheet
         Which sheet of a workbook holds the rows.
     encoding
@@ -77,6 +78,8 @@ def submit(
         Wait, and print the results.
     ask
         Have a person approve each of the model's actions.
+    reuse
+        Play the routine that the worker has kept for this wording, or else keep one.
     secrets
         A name that may be typed as {{secret:NAME}}. The worker has the value.
     max_cost
@@ -103,13 +106,15 @@ def submit(
     params: Mapping[str, str] | list[dict[str, str]] = fixed
     if routine:
         from deskhand.routines import load_routine
-        from deskhand.routines.rows.table import Reading
+        from deskhand.rows.table import Reading
 
         loaded = load_routine(routine)
         packed = loaded.pack() | {"name": routine.name}
         params = _rows(loaded, each, Reading(sheet, encoding, date_format), fixed) if each else loaded.bind(fixed)
     given = flags.options(limits, checks, secrets=secrets, max_cost=max_cost, max_tokens=max_tokens)
-    work = Work.of(task=task, routine=packed, strict=strict, heal=heal, keep_going=keep_going, ask=ask, **given)
+    work = Work.of(
+        task=task, routine=packed, strict=strict, heal=heal, keep_going=keep_going, ask=ask, reuse=reuse, **given
+    )
     with Database(env) as database:
         receipt = enqueue(database, work, params, desktop=desktop, pool=pool, key=key, env=env)
         if not receipt.served:
@@ -126,18 +131,10 @@ def submit(
 
 
 def _rows(routine: "Routine", file: Path, reading: "Reading", fixed: dict[str, str]) -> list[dict[str, str]]:
-    """Only the columns that fill parameters: the others stay out of the database."""
-    from deskhand.routines.rows.table import read_table
+    """Return only the columns that fill parameters: the others stay out of the database."""
+    from deskhand.rows.rules import checked_rows
 
-    table = read_table(file, routine.params, reading, fixed=fixed)
-    for name in fixed.keys() - routine.params.keys():
-        routine.bind({name: ""})  # says which parameters there are, and is no row's fault
-    rows = []
-    for row in table.rows:
-        try:
-            rows.append(routine.bind(fixed | row.values))
-        except UsageError as error:
-            raise UsageError(f"{file}, line {row.line}: {error} No row was queued.") from None
+    table = checked_rows(routine, file, fixed, reading)
     for notice in table.notices:
         tell(notice, "yellow")
-    return rows
+    return [routine.bind(fixed | row.values) for row in table.rows]

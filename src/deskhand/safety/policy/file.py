@@ -89,7 +89,9 @@ def _rules(level: Level, node: Node) -> Iterable[Rule]:
         return [Rule(level, fields[kind].line, reason, keys=_chord(fields[kind]))]
     rules = []
     for value in _one_or_many(fields[kind]) or [fields[kind]]:
-        text = value.text(kind)
+        text = value.words(kind)
+        if kind == "label" and "," in text and not value.quoted:
+            raise value.error(f"Is {text[:60]!r} one label, or several? Put one in quotes, and several in [ ].")
         if not text.strip() or len(text) > MAX_RULE_LENGTH:
             raise value.error(f"A rule's {kind} needs between 1 and {MAX_RULE_LENGTH} characters.")
         if kind == "label":

@@ -10,7 +10,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from deskhand.api.routines import learn_lesson, start_routine
+from deskhand.api.learning import learn_run
+from deskhand.api.routines import start_routine
 from deskhand.core.errors import DeskhandError, UsageError
 from deskhand.core.events import Paused
 from deskhand.core.text import count, one_line
@@ -56,7 +57,7 @@ async def save(request: Request) -> Response:
         raise UsageError("A routine's name is up to 60 letters, digits, dashes and underscores.")
     if os.path.lexists(path := desk.routines_dir / f"{name}.yaml"):
         raise UsageError(f"There is already a routine {path}. Choose another name.")
-    lesson = await run_in_threadpool(learn_lesson, run, path, wanted.params or None)
+    lesson = await run_in_threadpool(learn_run, run, path, wanted.params or None)
     paused = any(isinstance(event, Paused) for event in await run_in_threadpool(read_journal, run))
     notes = [one_line(caution) for caution in (*lesson.cautions, *[_BY_HAND] * paused)]
     return JSONResponse({"file": path.name, "path": str(path), "notes": notes}, 201)

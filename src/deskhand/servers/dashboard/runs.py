@@ -9,7 +9,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
-from deskhand.api.tasks import start
+from deskhand.api.starting import start
 from deskhand.core.actions import explain
 from deskhand.core.errors import UsageError
 from deskhand.core.events import MAX_TASK

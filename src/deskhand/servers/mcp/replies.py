@@ -18,7 +18,11 @@ THUMBNAIL = Size(256, 1024)
 
 
 def data(fields: Mapping[str, object], *, is_error: bool = False) -> CallToolResult:
-    return CallToolResult(content=[_text(fields)], structured_content=dict(fields), is_error=is_error)
+    return CallToolResult(content=[_text(_shaped(fields))], structured_content=_shaped(fields), is_error=is_error)
+
+
+def words(text: str) -> CallToolResult:
+    return CallToolResult(content=[TextContent(text=text)])
 
 
 def failure(message: str) -> CallToolResult:
@@ -29,7 +33,7 @@ def pictured(fields: Mapping[str, object], frame: Frame, size: Size, *, is_error
     """Blocking. With no structured content, which some clients give their model in place of the image."""
     picture = _within_limit(encode.resize(frame, size))
     image = ImageContent(data=picture.base64, mime_type=picture.media_type)
-    return CallToolResult(content=[_text({**fields, **size._asdict()}), image], is_error=is_error)
+    return CallToolResult(content=[_text(_shaped(fields) | size._asdict()), image], is_error=is_error)
 
 
 def thumbnail(png: bytes) -> str:
@@ -45,6 +49,12 @@ def _within_limit(frame: Frame) -> Picture:
         if len(picture.data) > LARGEST_IMAGE:
             picture = Picture(encode.jpeg(frame, quality), "image/jpeg")
     return picture
+
+
+def _shaped(fields: Mapping[str, object]) -> dict[str, object]:
+    """Return a result with `success` and `status` first. `ok` is the first release's word for `success`."""
+    success = fields.get("success", fields.get("ok", True))
+    return {"success": success, "status": "succeeded" if success else "error", **fields, "ok": success}
 
 
 def _text(fields: Mapping[str, object]) -> TextContent:

@@ -1,6 +1,7 @@
 """From a tool call to a piece of work."""
 
 import asyncio
+import contextlib
 import math
 import os
 from collections.abc import Mapping, Sequence
@@ -23,8 +24,8 @@ from mcp_types import (
 from pydantic import AliasChoices, Field, ValidationError
 
 import deskhand
+from deskhand.api.reusing import task_job
 from deskhand.api.setup import Setup
-from deskhand.api.tasks import TaskJob
 from deskhand.control.commands import Params
 from deskhand.core.actions import explain
 from deskhand.core.documents import suggest
@@ -32,16 +33,18 @@ from deskhand.core.errors import DeskhandError, UsageError
 from deskhand.core.paths import user_folder
 from deskhand.safety.credentials import Destination
 from deskhand.servers.mcp import replies
+from deskhand.servers.mcp.client_desktop import ClientDesktop
 from deskhand.servers.mcp.desktops import NONE_ON_OFFER, Desktops
 from deskhand.servers.mcp.follow import CALL_SECONDS, Follower, Following, Reply, status
-from deskhand.servers.mcp.routines import Shelf
-from deskhand.servers.mcp.seat import Seat
+from deskhand.servers.mcp.routines import OfferedRoutines
+from deskhand.servers.mcp.saving import ClientLog
 from deskhand.servers.mcp.session import NO_TIME_LIMIT
 from deskhand.servers.mcp.tasks import enqueue
-from deskhand.servers.mcp.tools import DESKTOP_TOOLS, INSTRUCTIONS, TASK_TOOLS
+from deskhand.servers.mcp.tools import DESKTOP_TOOLS, INSTRUCTIONS, TASK_TOOLS, routine_tool
 from deskhand.servers.mcp.work import Board, Work
 from deskhand.settings import Options, Positive, Settings
 
+MOST_CLIENTS = 100
 _TOOLS = {tool.name: tool for tool in (*TASK_TOOLS, *DESKTOP_TOOLS)}
 
 
@@ -51,6 +54,7 @@ class _OnDesktop(Params):
 
 class _Task(_OnDesktop):
     task: str
+    reuse: bool | None = None
     step_limit: int | None = Field(None, ge=1, le=10**6)
     timeout: Positive | None = None
 
@@ -59,6 +63,12 @@ class _Routine(_OnDesktop):
     routine: str | None = None
     params: dict[str, str | int | float | bool] = Field(default_factory=dict)
     steps: list[Any] | None = None
+
+
+class _Saving(Params):
+    name: str
+    params: dict[str, str | int | float] = Field(default_factory=dict)
+    description: str = Field("", max_length=2000)
 
 
 class _About(Params):
@@ -82,9 +92,10 @@ class DeskhandServer:
         standing = {"desktop": "sandbox", "wait_for_person": True, "runs_dir": _runs_dir(settings)}
         self._setup = Setup.of(settings.model_copy(update=standing))
         self._desktops = Desktops(self._setup, named, stored=stored)
-        self._shelf, self._board, self._follower = Shelf(routines), Board(), Follower()
-        self._seats: dict[Destination, Seat] = {}
+        self._routines, self._board, self._follower = OfferedRoutines(routines), Board(), Follower()
+        self._in_use: dict[Destination, ClientDesktop] = {}
         self._quiet: set[str | None] = set()
+        self._logs: dict[str | None, ClientLog] = {}
         self.mcp: Server[Any] = Server(
             "deskhand",
             title="Deskhand",
@@ -103,12 +114,13 @@ class DeskhandServer:
         """Stop all input, finish every record, and remove the sandbox."""
         try:
             await self._board.close("The server stopped.")
-            await asyncio.gather(*(seat.close() for seat in self._seats.values()))
+            await asyncio.gather(*(each.close() for each in self._in_use.values()))
         finally:
             await self._desktops.close()
 
     async def _list_tools(self, _context: object, _params: object) -> ListToolsResult:
-        return ListToolsResult(tools=[*_TOOLS.values()])
+        offered = await asyncio.to_thread(self._routines.tools, _TOOLS)
+        return ListToolsResult(tools=[*_TOOLS.values(), *(routine_tool(*each) for each in offered.items())])
 
     async def _set_level(self, context: ServerRequestContext, params: SetLevelRequestParams) -> EmptyResult:
         (self._quiet.discard if params.level in ("debug", "info") else self._quiet.add)(_connection(context))
@@ -116,12 +128,24 @@ class DeskhandServer:
 
     async def _call_tool(self, context: ServerRequestContext, params: CallToolRequestParams) -> Reply:
         name = params.name
-        if name not in _TOOLS:
+        routine = None if name in _TOOLS else (await asyncio.to_thread(self._routines.tools, _TOOLS)).get(name)
+        if name not in _TOOLS and not routine:
             raise MCPError(INVALID_PARAMS, f"There is no tool {name[:60]!r}. {suggest(name[:60], _TOOLS)}")
         # Models held to a strict schema write null for whatever they leave out.
         arguments = {key: value for key, value in (params.arguments or {}).items() if value is not None}
+        if routine and routine.path:
+            where = (
+                {}
+                if "desktop" in routine.params or "desktop" not in arguments
+                else {"desktop": arguments.pop("desktop")}
+            )
+            name, arguments = "play_routine", {"routine": routine.path.name, "params": arguments, **where}
         try:
-            begun = self._follower.redeem(params) if params.request_state else await self._begin(name, arguments)
+            log = self._log_of(context)
+            begun = self._follower.redeem(params) if params.request_state else await self._begin(name, arguments, log)
+            if name == "save_routine":
+                with contextlib.suppress(MCPError):
+                    await context.session.send_tool_list_changed()
             if isinstance(begun, CallToolResult):
                 return begun
             reply = await self._follower.follow(context, begun, logs=_connection(context) not in self._quiet)
@@ -131,8 +155,20 @@ class DeskhandServer:
             self._board.forget(begun.work)  # nobody has its id, and it holds an image
         return reply
 
-    async def _begin(self, name: str, arguments: dict[str, Any]) -> Following | CallToolResult:
+    def _log_of(self, context: ServerRequestContext) -> ClientLog:
+        """Only the latest clients are remembered."""
+        log = self._logs.pop(client := _connection(context), None) or ClientLog()
+        self._logs = dict([*self._logs.items()][-MOST_CLIENTS:]) | {client: log}
+        return log
+
+    async def _begin(self, name: str, arguments: dict[str, Any], log: ClientLog) -> Following | CallToolResult:
         match name:
+            case "save_routine":
+                saving = _parse(_Saving, name, arguments)
+                values, folder = {key: str(value) for key, value in saving.params.items()}, self._routines.folder
+                return replies.data(
+                    await asyncio.to_thread(log.save, folder, saving.name, values, saving.description, self._setup)
+                )
             case "list_desktops":
                 _parse(Params, name, arguments)
                 return await self._list_desktops()
@@ -153,27 +189,36 @@ class DeskhandServer:
             case "play_routine":
                 given = _parse(_Routine, name, arguments)
                 target = await self._desktops.find(given.desktop)
-                make = partial(self._shelf.job, given.routine, given.steps, given.params)
+                make = partial(self._routines.job, given.routine, given.steps, given.params)
                 timeout = self._caps.get("timeout", NO_TIME_LIMIT)
                 return Following(await enqueue(self._board, self._desktops, target, make, timeout=timeout))
         where: dict[str, object] = {key: arguments.pop(key) for key in ("desktop", "hostname") if key in arguments}
         target = await self._desktops.find(_parse(_OnDesktop, name, where).desktop)
         if missing := set(_TOOLS[name].input_schema["required"]) - arguments.keys():
             raise UsageError(f"{name} needs {' and '.join(sorted(missing))}.")
-        return Following(self._board.begin(target.name, partial(self._seat(target).call, name, arguments)))
+        return Following(
+            self._board.begin(target.name, partial(self._client_desktop(target).call, name, arguments, log))
+        )
 
-    def _seat(self, target: Destination) -> Seat:
+    def _client_desktop(self, target: Destination) -> ClientDesktop:
         """One for all of a desktop's names, or a click under one would not be checked against another's screenshot."""
-        if (nameless := replace(target, name="")) not in self._seats:
-            self._seats[nameless] = Seat(target, self._desktops)
-        return self._seats[nameless]
+        if (nameless := replace(target, name="")) not in self._in_use:
+            self._in_use[nameless] = ClientDesktop(target, self._desktops)
+        return self._in_use[nameless]
 
     async def _start_task(self, given: _Task) -> Work:
         """A limit that the operator has set is the default, and also the most that a client gets."""
         target = await self._desktops.find(given.desktop)
         asked = given.model_dump(include={"step_limit", "timeout"}, exclude_none=True)
         limits = {name: min(value, self._caps.get(name, value)) for name, value in asked.items()}
-        return await enqueue(self._board, self._desktops, target, partial(TaskJob, given.task), **limits)
+        return await enqueue(
+            self._board,
+            self._desktops,
+            target,
+            partial(task_job, given.task),
+            **limits,
+            **given.model_dump(include={"reuse"}, exclude_none=True),
+        )
 
     async def _list_desktops(self) -> CallToolResult:
         targets, default = await self._desktops.offered()
@@ -181,7 +226,7 @@ class DeskhandServer:
             {"name": each.name, "default": each == default, "tasks": [w.id for w in self._desktops.turn(each).queue]}
             for each in targets
         ]
-        routines = await asyncio.to_thread(self._shelf.describe)
+        routines = await asyncio.to_thread(self._routines.describe)
         found = {"desktops": desktops, "routines": routines, "secrets": [*self._setup.secrets.names]}
         return replies.data(found if desktops else {**found, "message": NONE_ON_OFFER})
 

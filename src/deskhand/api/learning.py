@@ -1,0 +1,63 @@
+"""Learn a routine from a run."""
+
+import contextlib
+import logging
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from deskhand.core.environment import environment
+from deskhand.core.errors import UsageError
+from deskhand.learning import recorded
+from deskhand.learning.learner import LearnedRoutine, study
+from deskhand.learning.writing import Writer
+from deskhand.routines import load_routine
+from deskhand.runs.journal import read_journal
+from deskhand.runs.memory import remember_routine
+from deskhand.runs.story import Story
+from deskhand.safety.secrets import Secrets
+from deskhand.screen.reader import ScreenReader
+from deskhand.settings import Settings
+
+
+def learn(run_dir: str | Path, output: str | Path, params: Mapping[str, object] | None = None) -> Path:
+    """Write the routine that repeats a successful run. Blocks.
+
+    `params` names values that the run typed or clicked. Without it, the task's quoted text is tried.
+    """
+    learn_run(Path(run_dir), Path(output), params)
+    return Path(output)
+
+
+def learn_run(
+    run_dir: Path, output: Path, params: Mapping[str, object] | None, progress: Callable[[int, int], object] = max
+) -> LearnedRoutine:
+    events = read_journal(run_dir)
+    story, env = Story.of(run_dir, events), environment()
+    started = story.started
+    if story.status != "succeeded":
+        raise UsageError(f"Only a run that succeeded can be learned. The status of {started.run_id} is {story.status}.")
+    secrets = Secrets()
+    with contextlib.suppress(UsageError):  # without their values, only those seen being typed can be left out
+        secrets = Secrets.load(started.settings.get("secrets", ()), env)
+    recogniser = Settings.load({"recogniser": started.settings.get("recogniser")}).recogniser
+    learned = study(
+        recorded.from_journal(run_dir, events),
+        started.task,
+        {name: str(value) for name, value in params.items()} if params else None,
+        redact=secrets.redact,
+        expect_text=started.settings.get("expect_text"),
+        snapshots=recorded.Snapshots(ScreenReader(recogniser)),
+        progress=progress,
+    )
+    save_learned(learned, output, env if started.settings.get("memory", True) else None)
+    return learned
+
+
+def save_learned(learned: LearnedRoutine, output: Path, env: Mapping[str, str] | None) -> None:
+    """With an `env`, memory is told of the routine."""
+    Writer(output).save(learned)
+    if not learned.is_playable:
+        return
+    load_routine(output)
+    if env is not None and (notice := remember_routine(output, learned.description, dict(learned.params), env)):
+        logging.getLogger("deskhand").warning(notice)

@@ -1,0 +1,58 @@
+"""Give a task to a model, or pick one up again after it was cut short."""
+
+import asyncio
+from pathlib import Path
+from typing import Unpack, cast
+
+from deskhand.api.reusing import task_job
+from deskhand.api.run import Run
+from deskhand.api.setup import Setup
+from deskhand.api.tasks import TaskJob
+from deskhand.core.errors import UsageError
+from deskhand.core.outcomes import RunResult
+from deskhand.runs.story import LIVE, Story
+from deskhand.settings import Options, Settings
+
+
+async def start(task: str, **options: Unpack[Options]) -> Run:
+    """Begin a run and return at once, with a handle to follow or stop it."""
+    setup = await asyncio.to_thread(lambda: Setup.of(Settings.load(options)))
+    return Run(await asyncio.to_thread(task_job, task, setup), setup)
+
+
+async def arun(task: str, **options: Unpack[Options]) -> RunResult:
+    """Work a task to its end. A fault in the set-up raises `UsageError`; every other ending is a result."""
+    return await (await start(task, **options)).finish()
+
+
+async def restart(run_dir: str | Path, **options: Unpack[Options]) -> Run:
+    """Like `start`, for a run that was cut short. `options` override the run's own settings."""
+    story = Story.read(Path(run_dir))
+    given = {name: value for name, value in options.items() if value is not None}
+    merged = cast(Options, _own_settings(story, set(given)) | given)
+    setup = await asyncio.to_thread(lambda: Setup.of(Settings.load(merged)))
+    return Run(await asyncio.to_thread(TaskJob, story.started.task, setup), setup, resume=story.folder)
+
+
+async def aresume(run_dir: str | Path, **options: Unpack[Options]) -> RunResult:
+    """Continue after a crash, an interrupt or a limit. No input is sent again: the model looks first."""
+    return await (await restart(run_dir, **options)).finish()
+
+
+def _own_settings(story: Story, given: set[str]) -> dict[str, object]:
+    started, status = story.started, story.status
+    run = f"The run {started.run_id}"
+    if status in LIVE:
+        raise UsageError(f"{run} is still going in another process.")
+    if status in ("succeeded", "dry_run"):
+        raise UsageError(f"{run} ended as {status}, so there is nothing to resume.")
+    if started.kind != "task":
+        raise UsageError(f"{run} is a {started.kind}. Only a model's task can be resumed.")
+    if started.desktop == "sandbox":
+        raise UsageError(f"{run} used a sandbox, which ended with it. To keep one across runs, use `deskhand sandbox`.")
+    stored = dict(started.settings)
+    if missing := set(stored.pop("not_stored", ())) - given:
+        raise UsageError(
+            f"{run} had settings that a journal cannot hold. Give them again: {', '.join(sorted(missing))}."
+        )
+    return {"desktop": started.desktop, "provider": started.provider, "model": started.model} | stored

@@ -1,1 +1,0 @@
-"""From what a model or a person did on a desktop, to a routine."""

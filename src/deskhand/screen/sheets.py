@@ -1,0 +1,89 @@
+"""A table that has been read from its top to its end: its headings and its rows, or the cells that cannot be told."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import median
+from string import ascii_uppercase
+
+from deskhand.core.documents import suggest
+from deskhand.screen import matching
+from deskhand.screen.cells import Row
+from deskhand.screen.queries import Doubt, Trouble
+from deskhand.vision.ocr import Text, join
+
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Sheet:
+    headings: list[str]
+    cells: list[list[Text | None]]
+
+    @property
+    def rows(self) -> list[list[str]]:
+        return [[cell.text if cell else "" for cell in row] for row in self.cells]
+
+    def only(self, wanted: Sequence[str]) -> "Sheet":
+        """Return it with just these columns. Raises `Trouble`."""
+        chosen = []
+        for name in wanted:
+            if not (found := [n for n, each in enumerate(self.headings) if matching.closeness(each, name)]):
+                raise Trouble(f'found no column "{name}"', suggest(name, self.headings))
+            chosen.append(found[0])
+        return Sheet([self.headings[n] for n in chosen], [[row[n] for n in chosen] for row in self.cells])
+
+    def require_sure(self) -> None:
+        """Raise `Doubt`, with its place, if any cell is cut off or cannot be read for certain."""
+        doubts = [
+            f'"{name}" in row {number}: "{cell.text}" {"is cut off" if cell.cut_off else "cannot be read for certain"}'
+            for number, row in enumerate(self.cells, 1)
+            for name, cell in zip(self.headings, row, strict=True)
+            if cell and (cell.cut_off or cell.unsure)
+        ]
+        if doubts:
+            more = f", and {len(doubts) - _MOST_NAMED:,} more" * (len(doubts) > _MOST_NAMED)
+            advice = "Widen the column or enlarge the text, or name the others under `columns`."
+            raise Doubt(f"cannot tell {'; '.join(doubts[:_MOST_NAMED])}{more}", advice)
+
+
+def sheet_of(headings: Sequence[str], rows: Sequence[Row]) -> Sheet:
+    """Return the table without its rows' numbers. Under a spreadsheet's letters, the first row is the headings."""
+    cells, names = _unwrapped(rows), list(headings)
+    lettered = is_lettered(names) and not any(row[-1] for row in cells)
+    if len(names) > 1 and not names[0] and (lettered or _are_row_numbers([row[0] for row in cells])):
+        names, cells = names[1:], [row[1:] for row in cells]
+    if lettered and (cells := [row for row in cells if any(row)]):
+        width = max(number for row in cells for number, cell in enumerate(row, 1) if cell)
+        names, cells = [cell.text if cell else "" for cell in cells[0][:width]], [row[:width] for row in cells[1:]]
+    unique: list[str] = []
+    for number, name in enumerate(names, 1):
+        unique.append(name if name and name not in unique else f"{name} {number}".strip())
+    return Sheet(unique, cells)
+
+
+def is_lettered(headings: Sequence[str]) -> bool:
+    """Return whether the columns are a spreadsheet's A, B and C. A lone letter is easily misread, so most will do."""
+    named = [each.upper() for each in headings[bool(headings and not headings[0]) :]]
+    return len(named) > 2 and sum(a == b for a, b in zip(named, ascii_uppercase, strict=False)) > 0.7 * min(
+        len(named), 26
+    )
+
+
+def _are_row_numbers(column: Sequence[Text | None]) -> bool:
+    return sum(bool(cell and cell.text == str(number)) for number, cell in enumerate(column, 1)) >= 0.8 * len(column)
+
+
+def _unwrapped(rows: Sequence[Row]) -> list[list[Text | None]]:
+    """Return the rows with the lines of a cell that wraps put together. They stand closer than two rows do."""
+    whole = [b.y - a.y for a, b in pairwise(rows) if all(a.cells) and all(b.cells)]
+    gaps = whole or [b.y - a.y for a, b in pairwise(rows)]
+    least = 0.8 * (median(whole) if whole else sorted(gaps)[len(gaps) * 3 // 4]) if gaps else 0
+    found: list[list[Text | None]] = []
+    for before, row in zip([None, *rows], rows, strict=False):
+        if before and row.y - before.y < least and not (all(before.cells) and all(row.cells)):
+            pairs = zip(found[-1], row.cells, strict=True)
+            found[-1] = [replace(join([a, b]), words=()) if a and b else a or b for a, b in pairs]
+        else:
+            found.append(list(row.cells))
+    return found

@@ -1,0 +1,5 @@
+- {command: read, label: Name, into: was}
+- {command: type, target: Name, text: Ann}
+- {command: wait, seconds: 0.1}
+- {command: click, target: Save}
+- {command: expect, text: Saved}
