@@ -107,16 +107,17 @@ def _pragmas(stage: Stage) -> tuple:
     return tuple(query(stage.home / "orders.db", f"pragma {each}")[0][0] for each in ("user_version", "journal_mode"))
 
 
-def calc(stage: Stage) -> None:
+def calc(stage: Stage, book: openpyxl.Workbook | None = None) -> None:
     (settings := stage.home / ".config/libreoffice/4/user/registrymodifications.xcu").parent.mkdir(parents=True)
     quiet = [("Office.Common/Misc", "ShowTipOfTheDay", "false"), ("Setup/Product", "ooSetupLastVersion", "99.0")]
     quiet += [("Office.Common/Save/Document", "WarnAlienFormat", "false")]
     item = '<item oor:path="/org.openoffice.{}"><prop oor:name="{}"><value>{}</value></prop></item>'
     items = "".join(item.format(*each) for each in quiet)
     settings.write_text(f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>')
-    book = openpyxl.Workbook()
-    for order in documents.ORDERS[:12]:
-        book.active.append(order)
+    if not book:
+        book = openpyxl.Workbook()
+        for order in documents.ORDERS[:12]:
+            book.active.append(order)
     book.save(stage.home / "orders.xlsx")
     stage.start("localc", "--nologo", "orders.xlsx", SAL_USE_VCLPLUGIN="gtk3")
     stage.place("orders.xlsx - LibreOffice", 0, 0, 1276, 760)

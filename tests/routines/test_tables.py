@@ -36,7 +36,7 @@ table.setFixedHeight(320); table.selectRow(min(15, len(rows) - 1))
 """
 TK = """
 from tkinter import ttk
-table = ttk.Treeview(root, columns=headings, show='headings', height=11); table.grid(columnspan=2)
+table = ttk.Treeview(window, columns=headings, show='headings', height=11); table.grid(columnspan=2)
 for name in headings:
     table.heading(name, text=name); table.column(name, width=130, anchor='e' if name == 'Sum' else 'w')
 for row in rows:
@@ -47,8 +47,8 @@ store = Gtk.ListStore(*[str] * len(headings)); table = Gtk.TreeView(model=store)
 for row in rows:
     store.append(row)
 for n, name in enumerate(headings):
-    table.append_column(column := Gtk.TreeViewColumn(name, Gtk.CellRendererText(xalign=n == 2), text=n))
-    column.set_min_width(120)
+    table.append_column(part := Gtk.TreeViewColumn(name, Gtk.CellRendererText(xalign=n == 2), text=n))
+    part.set_min_width(120)
 scroller = Gtk.ScrolledWindow(min_content_height=280, min_content_width=400); scroller.add(table); add('Orders', scroller)
 """
 

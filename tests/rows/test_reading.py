@@ -98,7 +98,7 @@ def test_values_stay_as_they_are_written(data, values):
         (PLAIN.encode() + "José,1\n".encode("cp1252"), "--encoding"),
         (b"\xd0\xcf\x11\xe0" + bytes(100), "cannot be read as an xls workbook"),
         (b"PK\x03\x04 and no more", "cannot be read as an xlsx workbook"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "NUL"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "does not seem to be"),
     ],
 )
 def test_what_is_ambiguous_is_refused(data, message):
@@ -124,7 +124,7 @@ def test_another_code_page_is_asked_for_and_not_misread(name, encoding):
     assert read(data, encoding=encoding) == [(name, "1")]
 
 
-@pytest.mark.parametrize("name", ["José", "Müller", "Genève", "Muñoz", "Søren", "Straße", "€5", "O’Neil", "Hélène"])
+@pytest.mark.parametrize("name", ["José", "Müller", "Genève", "Muñoz", "Søren", "Straße", "5 €", "O’Neil", "Hélène"])
 def test_windows_1252_is_read_from_two_short_lines(name):
     assert read(f"first_name,zip\r\n{name},1\r\n".encode("cp1252")) == [(name, "1")]
 

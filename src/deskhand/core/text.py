@@ -23,13 +23,16 @@ def encoding_of(data: bytes) -> str:
         return "utf-8"
     import chardet  # slow, and seldom needed
 
-    guesses = chardet.detect_all(data, ignore_threshold=True, include_encodings=_CODE_PAGES, max_bytes=len(data))
+    telling = [word for word in re.split(rb"[\s,;\d]", data) if len(word) > 1 and not word.isascii()]  # "£5" is not
+    sample = data if b"\0" in data else b" %b " % b" ".join(telling)
+    if sample.isspace():
+        return "cp1252"
+    guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_CODE_PAGES)
     best, likelihood = guesses[0]["encoding"] or "utf-8", {each["encoding"]: each["confidence"] for each in guesses}
     if best.lower().startswith("utf"):
         return best
-    # In a line or two, "Genève" is likelier to be "Genčve", so Windows-1252 need only come close.
-    needed = likelihood[best] * (0.7 if best == "Windows-1250" else 0.87)
-    return "cp1252" if likelihood.get("Windows-1252", 0) >= needed else "utf-8"
+    # On a word or two, "Genève" loses to "Genčve", so Windows-1252 need not win. It does lose far more to "Michał".
+    return "cp1252" if best != "cp850" and likelihood.get("Windows-1252", 0) > 0.3 * likelihood[best] else "utf-8"
 
 
 def printable(text: str) -> str:

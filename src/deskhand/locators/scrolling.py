@@ -13,7 +13,7 @@ from deskhand.locators.actor import Actor
 from deskhand.locators.targets import Target
 from deskhand.screen import cells, sheets, stitching, values
 from deskhand.screen.cells import Row, Span
-from deskhand.screen.queries import Miss, Trouble
+from deskhand.screen.queries import Doubt, Miss, Trouble
 from deskhand.screen.sheets import Sheet
 from deskhand.screen.snapshot import Snapshot
 from deskhand.screen.stitching import CHANGED, Page, Scrolled
@@ -54,17 +54,17 @@ class TableReader:
     async def read(self, target: Target) -> Sheet:
         """Return it with its doubtful cells marked, and leave it at its top. Raises `Miss`."""
         await waiting.uncover(self._controller)
-        table, snapshot = await self._find(target)
+        table, _ = await self._find(target)
         await inputs.check_fields(self._actor)
         self._actor.last = None  # what comes into view is not an answer
-        if await self._to_start(table, snapshot):
-            table, snapshot = await self._find(target, scrolling=True)
-        await self._survey(target, table)
+        if await self._to_start(table):
+            table, _ = await self._find(target, scrolling=True)
+        await self._survey(table)
         return sheets.sheet_of(self._headings, await self._rows())
 
     async def read_area(self, area: Rect) -> list[Row]:
         """Return the lines of a text area, as a table of one column."""
-        self._frame, self._view, self._at = area, area.grow(-2), Point(area.centre.x, area.bottom - 6)
+        self._frame, self._view, self._at = area, area.grow(-2), area.centre
         self._stops = [_Stop(0, [(area.x, area.right)], slice(None))]
         await self._all_the_way("up")
         return await self._rows()
@@ -93,8 +93,9 @@ class TableReader:
         )
         self._frame, self._view = table.rect, Rect.between(table.rect.x, top, right, bottom)
         self._framed, self._ruled = table.framed, bool(table.spans)
-        # At the foot, so that a cell's tooltip falls outside the table.
-        self._at = Point(self._view.centre.x, max(self._view.centre.y, self._view.bottom - 6))
+        # On a row, since a scroll bar turns the wheel its own way, and on the last, so that a tooltip covers no other.
+        rows = [line.rect.y + 2 for line in table.lines if line.rect.bottom < bottom - 4]
+        self._at = Point(self._view.centre.x, max(rows, default=self._view.centre.y))
         return table, snapshot
 
     async def _turn(self, way: Direction, clicks: int, *, anywhere: bool = False) -> bool:
@@ -119,28 +120,39 @@ class TableReader:
             clicks *= 4
         return clicks > 1
 
-    async def _to_start(self, table: Table, snapshot: Snapshot) -> bool:
+    async def _to_start(self, table: Table) -> bool:
         """Return whether anything has moved."""
         moved = await self._turn("up", 1)
-        if moved and table.head and not await self._shows_still(snapshot, bounds([each.rect for each in table.head])):
+        if moved and table.head and not any(await self._headings_in_place(table)):
             await self._turn("down", 1)  # that was the page around it, so its own top is in view
         elif moved:
             await self._all_the_way("up")
         return await self._all_the_way("left") or moved
 
-    async def _shows_still(self, before: Snapshot, place: Rect) -> bool:
-        return match.identical(await self._controller.frame(), before.frame.pixels[place.slices], place)
+    async def _headings_in_place(self, table: Table) -> list[bool]:
+        """Return for each of a table's headings whether it is still where it was."""
+        now = await self._controller.snapshot()
 
-    async def _survey(self, target: Target, table: Table) -> None:
+        def in_place(old: Text) -> bool:
+            there = (line.text for line in now.lines if line.rect.intersect(old.rect).area)
+            return any(new and new.text == old.text and new.rect.is_about(old.rect, 0.7) for new in there)
+
+        return await asyncio.to_thread(lambda: [in_place(e.text) for e in table.head if e.text and not e.text.unsure])
+
+    async def _survey(self, table: Table) -> None:
         """Find the columns, and how far to scroll sideways for those that are out of view."""
         start, view = await self._controller.snapshot(), self._view
+        if doubtful := next(
+            (line.text for line in table.head if line.text and line.text.unsure and len(line.text.text) > 2), None
+        ):
+            raise Doubt(f'cannot tell the heading "{doubtful.text}"', places=[doubtful.rect])
         self._headings = table.headings or [""] * len(table.columns)
         self._stops = [_Stop(0, table.columns, slice(None))]
         if not table.head or self._ends_in_view(start, table) or not await self._first_sideways(start, table):
             return
         clicks, stride = 1, 1
         for _ in range(_MOST_SIDEWAYS):
-            now, snapshot = await self._find(replace(target, text="", label=""))
+            now, snapshot = await self._at_its_place()
             if not (shared := _overlap(self._headings, now.headings)):
                 raise Trouble("has lost its place among the columns while scrolling sideways")
             # The last column of a view may be cut, so it is taken from the next.
@@ -155,7 +167,15 @@ class TableReader:
             clicks += stride
         self._stops = _fewest(self._stops)
         await self._all_the_way("left")
-        self._view = view
+
+    async def _at_its_place(self) -> tuple[Table, Snapshot]:
+        def look(frame: Frame) -> tuple[Table, Snapshot]:
+            snapshot = self._controller.screen.read(frame)
+            if not (tables := [each for each in snapshot.tables if each.head and each.rect.intersect(self._view).area]):
+                raise Miss("has lost sight of the table's headings while scrolling sideways")
+            return max(tables, key=lambda each: each.rect.intersect(self._view).area), snapshot
+
+        return (await waiting.until(self._actor, look, self._patience))[0]
 
     def _ends_in_view(self, snapshot: Snapshot, table: Table) -> bool:
         """A spreadsheet has no last column, so it ends where two are empty."""
@@ -167,14 +187,13 @@ class TableReader:
 
     async def _first_sideways(self, start: Snapshot, table: Table) -> bool:
         """Return whether the headings move. Tk has no sideways wheel, and takes Shift with the upright one."""
-        head = bounds([each.rect for each in table.head])
         await self._turn("right", 1)
-        if await self._shows_still(start, head) and self._framed and _has_bar_below(start, table):
+        if all(await self._headings_in_place(table)) and self._framed and _has_bar_below(start, table):
             self._hold = ("shift",)
-            if await self._turn("right", 1) and await self._shows_still(start, head):
+            if await self._turn("right", 1) and all(await self._headings_in_place(table)):
                 self._hold = ()
                 await self._all_the_way("up")
-        return not await self._shows_still(start, head)
+        return not all(await self._headings_in_place(table))
 
     async def _page(self) -> Page:
         """Return the rows in view, with the columns of every stop."""
@@ -262,7 +281,10 @@ class TableReader:
                 fits = [s for s in stitching.shifts(page.rows, rows) if abs(s) < (rows[-1].y - rows[0].y) / 2]
                 if len(fits) == 1:
                     shift = top + fits[0] + clicks * step - tops[-1]
-                    pages[-1].shifts = [min(pages[-1].shifts, key=lambda each: abs(each - shift))]
+                    # A list that scrolls by whole rows stops less than a row short of where they would take it.
+                    options = pages[-1].shifts
+                    slack = 0 if step % (options[-1] - options[-2]) == 0 else 4
+                    pages[-1].shifts = [each for each in options if each <= shift + slack][-1:]
                     return clicks
         return clicks
 

@@ -46,7 +46,8 @@ def rows_in(snapshot: Snapshot, view: Rect, columns: Sequence[Span], *, ruled: b
             _cell(snapshot, [line for line, at in zip(pieces, places, strict=True) if at == number], band, span, row)
             for number, span in enumerate(columns)
         )
-        found += [Row(band.centre.y, cells)] * any(cells)
+        if middles := sorted(cell.rect.centre.y for cell in cells if cell):  # of the ink, which is exact
+            found.append(Row(middles[len(middles) // 2], cells))
     return found
 
 
@@ -64,7 +65,7 @@ def _parted(line: Line, columns: Sequence[Span]) -> list[Line]:
     words = line.text.words if edges and line.text else ()
     gaps = [(before.rect.right, after.rect.x) for before, after in pairwise(words)]
     cuts = [
-        gap for gap in gaps if gap[1] - gap[0] > 0.45 * own.height and any(gap[0] - 2 <= x <= gap[1] + 2 for x in edges)
+        gap for gap in gaps if gap[1] - gap[0] > 0.3 * own.height and any(gap[0] - 2 <= x <= gap[1] + 2 for x in edges)
     ]
     sides = [own.x, *(x for gap in cuts for x in gap), own.right]
     rects = [own._replace(x=left, width=right - left) for left, right in zip(sides[::2], sides[1::2], strict=True)]
@@ -87,6 +88,9 @@ def _cell(snapshot: Snapshot, own: Sequence[Line], band: Rect, span: Span, row: 
     if not (text := words_of(own)) and (toggle := next((box for box in boxes if box.name in TOGGLES), None)):
         chance = toggle.chance("checked")
         return Text("true" if chance > 0.5 else "false", toggle.rect, unsure=0.15 < chance < 0.85)
+    # Numbers that are aligned to the right stand as near the edge as words that it cuts, but those fill the column.
+    if text and text.cut_off and "..." not in text.text and text.rect.x - span[0] > 1.5 * band.height:
+        return replace(text, cut_off=False)
     return text
 
 

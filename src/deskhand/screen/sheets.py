@@ -1,5 +1,7 @@
 """A table that has been read from its top to its end: its headings and its rows, or the cells that cannot be told."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -13,6 +15,7 @@ from deskhand.screen.queries import Doubt, Trouble
 from deskhand.vision.ocr import Text, join
 
 _MOST_NAMED = 5
+_FEWEST_ALIKE = 3
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,39 @@ def sheet_of(headings: Sequence[str], rows: Sequence[Row]) -> Sheet:
     unique: list[str] = []
     for number, name in enumerate(names, 1):
         unique.append(name if name and name not in unique else f"{name} {number}".strip())
-    return Sheet(unique, cells)
+    return Sheet(unique, _borne_out(cells))
+
+
+def _borne_out(cells: list[list[Text | None]]) -> list[list[Text | None]]:
+    """Return the cells without the doubts that the rest of their column settles.
+
+    A doubted word is sure if the column surely has it, and none of its rivals. A code such as "order10276" is sure if
+    just one of its readings has the shape that nearly all of the column has, and the others differ only in look-alikes.
+    """
+    columns = [[cell for cell in column if cell] for column in zip(*cells, strict=True)]
+    known = [{cell.text for cell in column if not cell.unsure} for column in columns]
+    shapes = [Counter(_shape(cell.text) for cell in column).most_common(1) for column in columns]
+    usual = [
+        s[0][0] if s and s[0][1] >= max(_FEWEST_ALIKE, 0.7 * len(c)) else ""
+        for s, c in zip(shapes, columns, strict=True)
+    ]
+
+    def settled(cell: Text | None, sure: set[str], shape: str) -> Text | None:
+        if not cell or not cell.unsure:
+            return cell
+        readings = {cell.text, *cell.others}
+        if not any(map(str.isdigit, cell.text)):
+            return replace(cell, unsure=readings & sure != {cell.text})
+        fitting = [each for each in readings if _shape(each) == shape]
+        if len(fitting) == 1 and all(matching.looks_same(each, fitting[0]) for each in readings):
+            return replace(cell, text=fitting[0], unsure=False)
+        return cell
+
+    return [list(map(settled, row, known, usual)) for row in cells]
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "9", text)
 
 
 def is_lettered(headings: Sequence[str]) -> bool:

@@ -66,7 +66,7 @@ class Snapshot:
         for window in dict.fromkeys(line.window for line in self.lines):
             frames = [rect for rect in self._panes("table") if windows.window_of(rect, self._outlines) == window]
             controls = [each for each in self._bare if each.window == window]
-            found += find_tables(frames, controls, [line for line in self.lines if line.window == window])
+            found += find_tables(self.frame, frames, controls, [line for line in self.lines if line.window == window])
         return in_reading_order(found)
 
     @cached_property

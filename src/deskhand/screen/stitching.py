@@ -78,10 +78,11 @@ def stitched(pages: Sequence[Scrolled]) -> list[Row]:
                 if index == len(rows) or not edge:
                     rows.insert(index, row)
                     at_edge.insert(index, edge and (number > 0 or page is not pages[0]))
+            elif at_edge[index] and number:  # it has moved up, out of what cut it
+                rows[index], at_edge[index] = row, edge
             elif not edge:
                 pairs = zip(rows[index].cells, row.cells, strict=True)
-                rows[index] = row if at_edge[index] else Row(row.y, tuple(_surer(*pair) for pair in pairs))
-                at_edge[index] = False
+                rows[index] = Row(row.y, tuple(_surer(*pair) for pair in pairs))
     return rows
 
 

@@ -1,10 +1,15 @@
 """Which cells form a table's rows and columns. Trees and list boxes are tables too, often of one column."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
+import numpy as np
+
+from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect, bounds
+from deskhand.screen.fields import is_pale
 from deskhand.screen.parts import INPUTS, Control, Line, in_rows, words_of
 from deskhand.vision.ocr import Text
 
@@ -20,11 +25,14 @@ class Table:
     spans: tuple[Rect, ...] = ()
     """The places of its headings, where they are drawn as wide as their columns."""
     framed: bool = False
+    rules: tuple[int, ...] = ()
+    """Where a line runs down between its cells."""
 
     @cached_property
     def columns(self) -> list[tuple[int, int]]:
         """The left and right of each: of the headings, and of the stretches that cells under no heading cover."""
-        headed = [(each.x, each.right) for each in self.spans]
+        alone = [each for each in self.spans if sum(each.contains(line.rect.centre) for line in self.head) <= 1]
+        headed = [part for each in alone for part in self._parted(each)]
         others: list[tuple[int, int]] = []
         for rect in sorted(line.rect for line in (*self.head, *self.lines)):
             if any(min(right, rect.right) - max(left, rect.x) > 0 for left, right in headed):
@@ -33,7 +41,32 @@ class Table:
                 others[-1] = others[-1][0], max(others[-1][1], rect.right)
             else:
                 others.append((rect.x, rect.right))
-        return sorted(headed + others)
+        return self._paired(sorted(headed + others))
+
+    def _parted(self, span: Rect) -> list[tuple[int, int]]:
+        """Return a heading's span cut at each rule with cells on both sides, such as the one after the rows' numbers."""
+        own = [line.rect for line in self.lines if span.x <= line.rect.centre.x < span.right]
+        sides = [span.x]
+        for x in self.rules:
+            if any(sides[-1] < rect.centre.x < x for rect in own) and any(x < rect.centre.x for rect in own):
+                sides.append(x)
+        return list(pairwise([*sides, span.right]))
+
+    def _paired(self, columns: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """Join cells that have no heading with a heading beside them that has no cells, as right-aligned numbers do."""
+        named, filled = ({column_of(line.rect, columns) for line in lines} for lines in (self.head, self.lines))
+        found = dict(enumerate(columns))
+        for number in sorted(filled - named):
+            beside = [each for each in (number - 1, number + 1) if each in named - filled]
+            gaps = {
+                each: max(columns[each][0] - columns[number][1], columns[number][0] - columns[each][1])
+                for each in beside
+            }
+            if beside and (number or len(beside) == len(columns) - 1):
+                other = min(beside, key=lambda each: gaps[each])
+                found[other] = min(found[other][0], found[number][0]), max(found[other][1], found.pop(number)[1])
+                filled.add(other)
+        return sorted(found.values())
 
     @property
     def headings(self) -> list[str]:
@@ -68,47 +101,111 @@ def column_of(rect: Rect, columns: Sequence[tuple[int, int]]) -> int:
     )
 
 
-def find_tables(frames: Sequence[Rect], controls: Sequence[Control], lines: Sequence[Line]) -> list[Table]:
-    """Return the tables of one window. One with no frame is known by its headings or its cells, and its columns."""
-    headings, places = [each for each in controls if each.kind == "heading"], list(frames)
+def find_tables(
+    frame: Frame, frames: Sequence[Rect], controls: Sequence[Control], lines: Sequence[Line]
+) -> list[Table]:
+    """Return the tables of one window: under each row of headings, in each other frame, and where cells form a grid."""
+    tables: list[Table] = []
+
+    def is_free(rect: Rect) -> bool:
+        return not any(each.rect.grow(min(rect.height, 30) // 2).contains(rect.centre) for each in tables)
+
+    for run in sorted(_runs([each for each in controls if each.kind == "heading"]), key=len, reverse=True):
+        if is_free(bounds([each.rect for each in run])) and (table := _headed(frame, run, frames, lines)):
+            tables.append(table)
+    for place in frames:
+        own = [line for line in lines if place.contains(line.rect.centre)]
+        if all(is_free(line.rect) for line in own) and (table := _plain(place, own, framed=True)):
+            tables.append(table)
     # A form lines up too, but its rows have something to fill in.
-    inputs = [each.rect for each in controls if each.kind in INPUTS[:-1]]
-    free = [
-        line
-        for line in lines
-        if not any(
-            rect.is_level_with(line.rect) and rect.grow(8 * rect.height).contains(line.rect.centre) for rect in inputs
-        )
+    inputs = [
+        each.rect.grow(8 * each.rect.height)._replace(y=each.rect.y, height=each.rect.height)
+        for each in controls
+        if each.kind in INPUTS[:-1]
     ]
-    seeds = [line for each in headings for line in each.lines] + [
-        line for line in free if line.box.chance("cell") > _MAY_BE_CELL
-    ]
-    for seed in seeds:
-        frame = next((place for place in places if place.contains(seed.rect.centre)), None)
-        if not frame and (
-            grid := _grid_around(seed, [each for each in free if not any(p.contains(each.rect.centre) for p in places)])
-        ):
-            places.append(grid)
-    tables = (_table(place, headings, lines, framed=place in frames) for place in places)
-    return [table for table in tables if table]
+    loose = [line for line in lines if not any(rect.contains(line.rect.centre) for rect in inputs)]
+    for seed in (line for line in loose if line.box.chance("cell") > _MAY_BE_CELL and is_free(line.rect)):
+        free = [line for line in loose if is_free(line.rect)]
+        grid = _grid_around(seed, free)
+        if grid and (table := _plain(grid, [line for line in free if grid.contains(line.rect.centre)], framed=False)):
+            tables.append(table)
+    return tables
 
 
-def _table(place: Rect, headings: Sequence[Control], lines: Sequence[Line], *, framed: bool) -> Table | None:
-    top = next(iter(in_rows(each for each in headings if place.grow(each.rect.height).contains(each.rect.centre))), [])
-    place = bounds([place, *(each.rect for each in top)])
-    rows = in_rows(line for line in lines if place.contains(line.rect.centre))
-    if top:
-        own = [line for each in top for line in each.lines]
-        head = next((row for row in rows if any(line in own for line in row)), [])
-        # The numbers of a spreadsheet's rows are headings too, but of no column.
-        head = head if len(own) > 1 or len(head) == 1 else []
-    else:
-        unlike = not framed and len(rows) > 2 and max(line.box.chance("cell") for line in rows[0]) < _MAY_BE_CELL
-        head = rows[0] if unlike else []
-    cells = [line for row in rows[rows.index(head) + 1 if head else 0 :] for line in row]
-    if not head and not any(line.box.chance("cell") > _MAY_BE_CELL for line in cells):
+def _runs(headings: Sequence[Control]) -> Iterator[list[Control]]:
+    """Yield the headings that stand side by side. Those of a spreadsheet's rows are bare numbers, and head no column."""
+    for row in in_rows(headings):
+        starts = [n for n in range(1, len(row)) if row[n].rect.x - row[n - 1].rect.right > 8 * row[n].rect.height]
+        for start, end in pairwise([0, *starts, len(row)]):
+            if any(each.lines and not each.name.isdigit() for each in row[start:end]):
+                yield row[start:end]
+
+
+def _headed(frame: Frame, run: Sequence[Control], frames: Sequence[Rect], lines: Sequence[Line]) -> Table | None:
+    """A frame's sides are often misplaced, so the headings say how wide the table is."""
+    top = bounds([each.rect for each in run])
+    around = [each for each in frames if each.grow(top.height).contains(top.centre) and each.bottom > top.bottom + 10]
+    outer = min(around, key=lambda each: each.area, default=None)
+    right = max(top.right, outer.right) if outer else top.right + top.height
+    named = next(line for each in run for line in each.lines).rect
+    below = [line for line in lines if line.rect.centre.y > named.bottom + 2 and line.rect.x < right]
+    below = [line for line in below if not outer or line.rect.centre.y < outer.bottom]
+    rows = in_rows(line for line in below if line.rect.right > top.x + 2)
+    if not outer:  # it goes on for as long as its rows follow closely, and look like rows
+        rows = _until_a_gap(in_rows(line for line in below if line.rect.right > top.x - 3 * top.height), named)
+    if rows and len(rows[0]) > 2 and all(is_pale(frame, line.rect) for line in rows[0]):
+        top, rows = top.union(bounds([line.rect for line in rows[0]]).grow(4)), rows[1:]  # a row of filters
+    # To its left may be the rows' numbers or a heading that was missed, which keep to its rows, or a side bar.
+    reach = min(outer.x if outer else top.x, top.x - 3 * top.height)
+    left = [line for line in below if reach <= line.rect.x and line.rect.right <= top.x + 2]
+    kept = [line for line in left if any(line.rect.is_level_with(row[-1].rect) for row in rows)]
+    kept = kept if len(in_rows(kept)) > 0.7 * max(len(rows), len(in_rows(left))) else []
+    cells = list(dict.fromkeys([*(line for row in rows for line in row if line.rect.right > top.x + 2), *kept]))
+    place = bounds([top, *(line.rect.grow(3) for line in cells)])
+    place = (
+        Rect.between(place.x, top.y, outer.right, outer.bottom)
+        if outer and outer.right > top.right - top.height
+        else place
+    )
+    head = [line for line in lines if line.rect.is_level_with(named) and place.x <= line.rect.centre.x < place.right]
+    if len(run) == 1 and not outer and len(cells) < 2:
         return None
-    return Table(place, tuple(head), tuple(cells), tuple(each.rect for each in top) if head else (), framed)
+    spans = tuple(each.rect._replace(y=top.y, height=top.height) for each in run)
+    return Table(place, tuple(head), tuple(cells), spans, bool(outer), _rules(frame, cells))
+
+
+def _until_a_gap(rows: Sequence[list[Line]], heading: Rect) -> list[list[Line]]:
+    kept: list[list[Line]] = []
+    for row in rows:
+        above = kept[-1][0].rect if kept else heading
+        if row[0].rect.centre.y - above.centre.y > 4.5 * max(heading.height, row[0].rect.height):
+            break
+        if (
+            len(row) == 1
+            and row[0].box.chance("cell") < _MAY_BE_CELL
+            and not (row[0].text and row[0].text.text.isdigit())
+        ):
+            break
+        kept.append(row)
+    return kept
+
+
+def _rules(frame: Frame, cells: Sequence[Line]) -> tuple[int, ...]:
+    if not cells:
+        return ()
+    place = bounds([line.rect for line in cells]).grow(4)
+    grey = frame.pixels[place.slices][:, :, 1].astype(np.int16)
+    return tuple((np.flatnonzero((np.abs(np.diff(grey)) > 8).mean(axis=0) > 0.85) + max(0, place.x) + 1).tolist())
+
+
+def _plain(place: Rect, lines: Sequence[Line], *, framed: bool) -> Table | None:
+    """Return a table with no headings that look like buttons. In a grid, a first row that is no cells heads it."""
+    rows = in_rows(lines)
+    unlike = not framed and len(rows) > 2 and max(line.box.chance("cell") for line in rows[0]) < _MAY_BE_CELL
+    head, cells = rows[0] if unlike else [], [line for row in rows[unlike:] for line in row]
+    if not any(line.box.chance("cell") > _MAY_BE_CELL for line in cells):
+        return None
+    return Table(place, tuple(head), tuple(cells), (), framed)
 
 
 def _grid_around(seed: Line, lines: Sequence[Line]) -> Rect | None:

@@ -92,6 +92,7 @@ def table(query: Query, snapshot: Snapshot) -> Table:
         tables = headed or under or holding
     else:
         tables = [each for each in tables if each.headings] or tables
+        tables = [each for each in tables if each.lines] or tables
     found = queries.narrowed(
         Query(within=query.within), snapshot, [Found(each.rect.centre, each.rect) for each in tables]
     )
@@ -100,7 +101,11 @@ def table(query: Query, snapshot: Snapshot) -> Table:
         advice = "Name one of its headings, or its window." * bool(found)
         raise Miss(f"found {len(found) or 'no'} tables", advice, absent=not found, places=[each.rect for each in found])
     chosen, front = next(each for each in tables if each.rect == found[0].rect), dialogs.front(snapshot)
-    if front and not front.rect.grow(8).holds(chosen.rect) and front.rect.grow(-8).intersect(chosen.rect).area:
+    if (
+        front
+        and not front.rect.contains(chosen.rect._replace(height=0).centre)
+        and front.rect.grow(-8).intersect(chosen.rect).area
+    ):
         raise Miss(f"cannot see all of the table: {dialogs.quote(snapshot, front)}", places=[front.rect])
     return chosen
 

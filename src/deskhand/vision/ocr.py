@@ -189,7 +189,8 @@ def _cased(spelling: Spelling, shades: Pixels) -> Spelling:
 
 
 def _is_sure(spelling: Spelling) -> bool:
-    return _weakest(spelling) >= _SURE and all(letter.text != UNKNOWN for letter in spelling)
+    """A doubtful space counts here, since its rival may be the letter after it."""
+    return _weakest(spelling) > 0 and all(each.confidence >= _SURE and each.text != UNKNOWN for each in spelling)
 
 
 def _weakest(spelling: Spelling) -> float:

@@ -57,11 +57,12 @@ def ask(title, text, *buttons):
     dialog.show()
 
 
-save, cancel, row = W.QPushButton("Save"), W.QPushButton("Cancel"), W.QHBoxLayout()
+save, cancel = W.QPushButton("Save"), W.QPushButton("Cancel")
 save.clicked.connect(lambda: (did("Save", values()), answer()))
 cancel.clicked.connect(lambda: did("Cancel"))
 window.setGeometry(60, 60, 460, 100)
 exec(sys.argv[2])
+row = W.QHBoxLayout()
 row.addWidget(status, 1)
 row.addWidget(save)
 row.addWidget(cancel)
