@@ -35,7 +35,8 @@ from tests.support.form import until
 
 TOOLS = {
     "execute_vnc_task", "start_task", "task_status", "cancel_task", "list_desktops", "play_routine", "screenshot",
-    "zoom", "click", "move", "drag", "scroll", "type", "press", "hotkey", "wait", "find_text",
+    "zoom", "click", "move", "drag", "scroll", "type", "press", "hotkey", "wait", "find_text", "read_screen", "fill",
+    "select", "check", "uncheck", "menu", "wait_for", "read_table", "clipboard", "batch", "save_routine",
 }  # fmt: skip
 HELLO = {"protocolVersion": PROTOCOLS[0], "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
 INITIALIZE = {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": HELLO}

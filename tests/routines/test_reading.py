@@ -233,7 +233,10 @@ def test_the_whole_tree_is_checked_before_the_first_action(text, said):
 
 def test_values_keep_their_characters_and_their_rules():
     routine = load("""
-    params: {size: {default: no, choices: [no, 007, 1.10]}, code: {pattern: "[0-9]{4}"}, pin: {secret: true, pattern: a+}}
+    params:
+      size: {default: no, choices: [no, 007, 1.10]}
+      code: {pattern: "[0-9]{4}"}
+      pin: {secret: true, pattern: a+}
     steps: [{command: type, text: "{{size}} {{code}} {{pin}}"}]
     """)
     assert routine.params == {"size": "no", "code": None, "pin": None}

@@ -49,7 +49,8 @@ for row in rows:
 for n, name in enumerate(headings):
     table.append_column(part := Gtk.TreeViewColumn(name, Gtk.CellRendererText(xalign=n == 2), text=n))
     part.set_min_width(120)
-scroller = Gtk.ScrolledWindow(min_content_height=280, min_content_width=400); scroller.add(table); add('Orders', scroller)
+scroller = Gtk.ScrolledWindow(min_content_height=280, min_content_width=400)
+scroller.add(table); add('Orders', scroller)
 """
 
 
@@ -74,7 +75,8 @@ def test_every_row_is_read_once(box, toolkit):
 @pytest.mark.parametrize("heading", ["", "position: sticky; top: 0; background: #eee"])
 def test_a_web_table_ends_where_its_page_goes_on(box, heading):
     rows = "".join("<tr>" + "".join(f"<td>{cell}" for cell in row) for row in ROWS)
-    style = f"<style>td, th {{padding: 5px 20px; text-align: left}} td:nth-child(3) {{text-align: right}} th {{{heading}}}</style>"
+    cells = "td, th {padding: 5px 20px; text-align: left} td:nth-child(3) {text-align: right}"
+    style = f"<style>{cells} th {{{heading}}}</style>"
     body = f"{style}<h2>Orders</h2><table><tr><th>{'<th>'.join(HEADINGS)}{rows}</table><p>Prices are net</p>"
     with open_page(box, body) as app, app.connect() as desktop:
         assert desktop.table().rows() == as_read(ROWS)
@@ -104,7 +106,8 @@ def test_a_cell_that_is_cut_off_is_named_and_no_file_is_written(box):
 
 
 def test_a_list_that_changes_while_it_is_read_is_drift(box):
-    change = "table.verticalScrollBar().valueChanged.connect(lambda at: at > 20 and table.rowCount() == 40 and table.removeRow(1))"
+    removal = "lambda at: at > 20 and table.rowCount() == 40 and table.removeRow(1)"
+    change = f"table.verticalScrollBar().valueChanged.connect({removal})"
     with table(box, more=f"table.verticalHeader().hide(); table.scrollToTop(); {change}") as app:
         result = app.play(READ)
     assert result.status == "drift" and "change while it is being read" in result.error

@@ -133,7 +133,8 @@ def test_no_row_is_typed_into_what_the_last_one_left_open(box, around, said):
 
 
 def test_an_old_message_does_not_decide_a_branch(box):
-    source = "field('Name'); status.setText('Record saved')\ndef answer(): QTimer.singleShot(900, lambda: status.setText('Locked'))"
+    source = "field('Name'); status.setText('Record saved')\n"
+    source += "def answer(): QTimer.singleShot(900, lambda: status.setText('Locked'))"
     text = """
     - {command: click, target: Save}
     - {command: one_of, cases: [{when: Record saved}, {when: Locked, then: [{command: stop, outcome: no, fail: yes}]}]}
@@ -186,7 +187,9 @@ def test_an_interruption_is_dealt_with_while_typing_and_while_waiting(box):
 def test_a_secret_column_reaches_the_application_and_no_file(box, capfd):
     Path("r.yaml").write_text("""
     params: {name: null, pin: {secret: true}}
-    steps: [{command: type, target: Name, text: "{{name}}"}, {command: call, routine: pin.yaml, with: {code: "{{pin}}"}}]
+    steps:
+      - {command: type, target: Name, text: "{{name}}"}
+      - {command: call, routine: pin.yaml, with: {code: "{{pin}}"}}
     """)
     Path("pin.yaml").write_text("""
     params: {code: {secret: true}}
@@ -204,7 +207,10 @@ def test_some_steps_of_a_routine_are_played_in_an_application_that_it_launches()
     form = Path(__file__).parents[1] / "support/toolkits/qt_form.py"
     Path("r.yaml").write_text("""
     setup: [{command: click, target: Nowhere}]
-    steps: [{command: click, target: Nowhere}, {command: click, target: Save, expect: Saved}, {command: click, target: Cancel}]
+    steps:
+      - {command: click, target: Nowhere}
+      - {command: click, target: Save, expect: Saved}
+      - {command: click, target: Cancel}
     """)
     launch = f"/usr/bin/python3 {form} log pass"
     result = deskhand.play("r.yaml", desktop="sandbox", launch=launch, from_step=2, to_step=2)

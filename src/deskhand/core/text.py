@@ -23,7 +23,7 @@ def encoding_of(data: bytes) -> str:
         return "utf-8"
     import chardet  # slow, and seldom needed
 
-    telling = [word for word in re.split(rb"[\s,;\d]", data) if len(word) > 1 and not word.isascii()]  # "£5" is not
+    telling = [word for word in re.split(rb"[\0-?]", data) if len(word) > 1 and not word.isascii()]  # "£5" is not
     sample = data if b"\0" in data else b" %b " % b" ".join(telling)
     if sample.isspace():
         return "cp1252"

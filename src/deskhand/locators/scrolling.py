@@ -18,7 +18,6 @@ from deskhand.screen.sheets import Sheet
 from deskhand.screen.snapshot import Snapshot
 from deskhand.screen.stitching import CHANGED, Page, Scrolled
 from deskhand.screen.tables import Table
-from deskhand.vision import match
 from deskhand.vision.changes import clear_changes
 from deskhand.vision.ocr import Text
 

@@ -1,7 +1,7 @@
 """Which cells form a table's rows and columns. Trees and list boxes are tables too, often of one column."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -44,7 +44,7 @@ class Table:
         return self._paired(sorted(headed + others))
 
     def _parted(self, span: Rect) -> list[tuple[int, int]]:
-        """Return a heading's span cut at each rule with cells on both sides, such as the one after the rows' numbers."""
+        """Return a heading's span cut at each rule with cells on both sides, such as that after the rows' numbers."""
         own = [line.rect for line in self.lines if span.x <= line.rect.centre.x < span.right]
         sides = [span.x]
         for x in self.rules:
@@ -133,7 +133,7 @@ def find_tables(
 
 
 def _runs(headings: Sequence[Control]) -> Iterator[list[Control]]:
-    """Yield the headings that stand side by side. Those of a spreadsheet's rows are bare numbers, and head no column."""
+    """Yield the headings that stand side by side. Those of a spreadsheet's rows are numbers, and head no column."""
     for row in in_rows(headings):
         starts = [n for n in range(1, len(row)) if row[n].rect.x - row[n - 1].rect.right > 8 * row[n].rect.height]
         for start, end in pairwise([0, *starts, len(row)]):

@@ -112,7 +112,8 @@ DESKTOP_TOOLS = [
     _tool("batch", "Do several steps",
           "Play steps in one call, stopping at the first that fails." + _RETURNS,
           {"steps": _field("array", 'Such as [{"command": "fill", "target": "Name", "text": "Ann"}, '
-                           '{"command": "click", "target": "Save", "expect": "Saved"}].', items={"type": "object"})}, _DESKTOP),
+                           '{"command": "click", "target": "Save", "expect": "Saved"}].',
+                           items={"type": "object"})}, _DESKTOP),
     _tool("move", "Move the pointer", "Move the pointer, as for a tooltip or a menu." + _RETURNS, _XY, _DESKTOP),
     _tool("drag", "Drag",
           "Press a button at start, move to end, and let go." + _RETURNS,
