@@ -14,7 +14,7 @@ import httpx2
 import numpy as np
 import yaml
 
-from deskhand.api.tasks import _own_settings
+from deskhand.api.starting import _own_settings
 from deskhand.core.actions import Type
 from deskhand.core.address import is_local, parse_address, parse_monitor
 from deskhand.core.errors import ActionError, UsageError
