@@ -30,7 +30,7 @@ from deskhand.models.view import Framing
 from deskhand.rfb import canvas, messages
 from deskhand.rfb.client import Client
 from deskhand.rfb.handshake import Login
-from deskhand.routines import Routine
+from deskhand.routines.loading import parse_routine
 from deskhand.runs.journal import JOURNAL, read_journal
 from deskhand.runs.logs import describe
 from deskhand.runs.reports import write_reports
@@ -222,18 +222,17 @@ def routines() -> Parser:
     images = {f"order.images/{path.name}": path.read_bytes() for path in folder.glob("*/*.png")}
 
     def read(data: bytes) -> None:
-        routine = Routine._parse(data, "a routine", lambda name: images.get(name, b""), None)
+        routine = parse_routine(data, "a routine", lambda name, _most: images.get(name, b""))
         assert all(isinstance(name, str) for name in (*routine.secrets, *routine.reads))
-        for step in routine.steps:
-            step.describe({})
+        routine.outline({})
         values = dict.fromkeys(routine.reads, "1") | routine.bind(dict.fromkeys(routine.params, "1"))
-        for step in routine.steps:
-            step.check(values)
-            step.file(values)
-            if step.expect:
-                step.expect.filled(values)
+        routine.outline(values)
 
-    files = [folder / "order.yaml", *(ROOT / "examples/routines").glob("*.*")]
+    files = [
+        folder / "order.yaml",
+        *(ROOT / "examples/routines").glob("*.*"),
+        *(ROOT / "examples/applications").glob("*.yaml"),
+    ]
     seeds = [path.read_bytes() for path in files] + [b"- &a {command: ping}\n- <<: *a\n  note: |\n    a\n"]
     seeds += _json(*(yaml.safe_load(path.read_text()) for path in files))
     seeds += _json(

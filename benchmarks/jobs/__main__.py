@@ -1,16 +1,15 @@
-"""Play routines that are written the plain way in real applications, and judge each by what the application wrote.
+"""Play routines in real applications, and judge each by what the application wrote.
 
-Each sitting opens one application in one look, with no network but loopback, and plays its job with new values until
-a run does not succeed. With --faults, its last run is disturbed. Needs scripts/setup-benchmarks.
+The routines are written the plain way or, with --learned, are learned from one run of raw clicks and keys, and not
+edited. Each sitting opens one application in one look and place, with no network but loopback, and plays its job with
+new values until a run does not succeed. With --faults, its last run is disturbed. Needs scripts/setup-benchmarks.
 """
 
 import argparse
+import asyncio
 import json
 import os
-import socket
-import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -18,19 +17,22 @@ from pathlib import Path
 from random import Random
 
 import deskhand
+from benchmarks.jobs import isolation
 from benchmarks.jobs.applications import JOBS, SECRET, Job
+from benchmarks.jobs.demonstrations import DEMONSTRATIONS
 from benchmarks.jobs.faults import FAULTS
 from benchmarks.screens.looks import Look
 from benchmarks.screens.stage import Stage
+from tests.routines.demonstration import demonstrate
 
 LOOKS = [Look("light", 100), Look("dark", 100), Look("flat", 125), Look("classic", 100), Look("light", 150)]
 VERDICTS = ("right", "halted", "wrong record", "false success")
+SECRETS = {"DESKHAND_SECRET_ENTRY": SECRET}
 
 
-def run(job: Job, stage: Stage, rng: Random, fault: str, seconds: float, folder: Path) -> dict:
+def run(job: Job, routine: Path, stage: Stage, rng: Random, fault: str, seconds: float, folder: Path) -> dict:
     old = job.records(stage)
     values = job.values(rng, old) | (job.refused if fault == "refusal" else {})
-    env = stage.env | {"DESKHAND_SECRET_ENTRY": SECRET}
 
     def disturb():
         time.sleep(rng.uniform(0.1, 0.8) * seconds)
@@ -38,7 +40,10 @@ def run(job: Job, stage: Stage, rng: Random, fault: str, seconds: float, folder:
 
     with ThreadPoolExecutor() as pool:
         disturbing, started = pool.submit(disturb) if fault in FAULTS else None, time.monotonic()
-        result = deskhand.play(job.routine, values, desktop="local", env=env, runs_dir=folder)
+        try:
+            result = deskhand.play(routine, values, desktop="local", env=stage.env | SECRETS, runs_dir=folder)
+        except deskhand.UsageError as refusal:  # a learned routine that cannot be played
+            return {"verdict": "halted", "fault": fault, "error": str(refusal)}
         seconds, astray = time.monotonic() - started, disturbing.result()() if disturbing else False
     stage.rest(1)
     now, wanted = job.records(stage), job.after(old, values)
@@ -57,20 +62,34 @@ def run(job: Job, stage: Stage, rng: Random, fault: str, seconds: float, folder:
     }
 
 
-def sitting(name: str, seed: int, runs: int, faults: bool, home: Path, folder: Path) -> None:
-    """Runs as the first process of its own namespaces, so that everything ends with it."""
-    subprocess.run(["ip", "link", "set", "lo", "up"], env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}, check=True)
-    socket.sethostname("localhost")
+def sitting(name: str, options: argparse.Namespace) -> None:
+    seed, folder = options.first, options.folder
     job, rng, look = JOBS[name], Random(f"{name} {seed}"), LOOKS[seed % len(LOOKS)]
-    stage = Stage(name, "", look, home / "ann", folder)
-    os.environ["DISPLAY"] = stage.env["DISPLAY"]
-    job.open(stage)
-    stage.rest(1)
-    outcome = {"verdict": "right", "seconds": 5}
-    for fault in [""] * runs + [rng.choice([*FAULTS, *["refusal"] * bool(job.refused)])] * faults:
-        if outcome["verdict"] == "right":
-            outcome = run(job, stage, rng, fault, outcome["seconds"], folder)
-            print(json.dumps({"job": name, "look": f"{look.theme} {look.percent}%", **outcome}), flush=True)
+    routine = folder / f"{name}.yaml" if options.learned else job.routine
+    with isolation.stage(name, look) as stage:
+        stage.shift = rng.randrange(200), rng.randrange(120)
+        job.open(stage)
+        stage.rest(1)
+        outcome = {"verdict": "right", "seconds": 5}
+        for fault in [""] * options.runs + [rng.choice([*FAULTS, *["refusal"] * bool(job.refused)])] * options.faults:
+            if outcome["verdict"] == "right":
+                outcome = run(job, routine, stage, rng, fault, outcome["seconds"], folder)
+                print(json.dumps({"job": name, "look": f"{look.theme} {look.percent}%", **outcome}), flush=True)
+
+
+def learn(name: str, folder: Path) -> None:
+    job, shown = JOBS[name], DEMONSTRATIONS[name]
+    with isolation.stage(name, LOOKS[0]) as stage:
+        job.open(stage)
+        stage.rest(1)
+        values = job.values(Random(name), old := job.records(stage))
+        options = {"desktop": "local", "env": stage.env | SECRETS, "runs_dir": folder / name, "secrets": ["ENTRY"]}
+        run_dir = asyncio.run(demonstrate(shown.task.format(**values), shown.moves(**values), **options))
+        if job.records(stage) != job.after(old, values):
+            sys.exit(f"The script for {name} has not done its job: {run_dir}")
+        started = time.monotonic()
+        steps = deskhand.load_routine(deskhand.learn(run_dir, folder / f"{name}.yaml", values)).steps
+        print(f"{name}: learned {len(steps)} steps in {time.monotonic() - started:.1f} s")
 
 
 def report(outcomes: list[dict]) -> None:
@@ -87,38 +106,28 @@ def report(outcomes: list[dict]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.jobs", description=__doc__)
-    parser.add_argument("folder", type=Path, help="for the runs' records")
+    parser.add_argument("folder", type=Path, help="for the runs' records, and the learned routines")
     parser.add_argument("names", nargs="*", metavar="JOB", help=", ".join(JOBS))
     parser.add_argument("--sittings", type=int, default=5, help="for each job, each in the next look")
     parser.add_argument("--first", type=int, default=0, help="the first sitting's seed")
     parser.add_argument("--runs", type=int, default=4, help="undisturbed, in each sitting")
     parser.add_argument("--faults", action="store_true")
-    parser.add_argument("--home", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--learned", action="store_true", help="learns each routine that the folder lacks")
     options = parser.parse_args()
     if unknown := set(options.names) - set(JOBS):
         parser.error(f"no such job: {', '.join(unknown)}")
-    if options.home and os.getpid() == 1:
-        sitting(options.names[0], options.first, options.runs, options.faults, options.home, options.folder)
-        return
-    unshare = [
-        "unshare",
-        "--net",
-        "--uts",
-        "--pid",
-        "--mount-proc",
-        "--kill-child",
-        *["--map-root-user"] * bool(os.getuid()),
-    ]
-    outcomes = []
+    folder, names = options.folder.resolve(), options.names or list(JOBS)
+    if os.getpid() == 1:
+        return sitting(names[0], options) if options.sittings else learn(names[0], folder)
+    own, outcomes = [sys.executable, "-m", __package__, folder], []
+    for name in (name for name in names if options.learned and not (folder / f"{name}.yaml").exists()):
+        print(isolation.run([*own, name, "--sittings=0"]), end="", flush=True)
+    flags = [f"--runs={options.runs}", *["--faults"] * options.faults, *["--learned"] * options.learned]
     for seed in range(options.first, options.first + options.sittings):
-        for name in options.names or JOBS:
-            with tempfile.TemporaryDirectory(prefix="desk", ignore_cleanup_errors=True) as home:
-                flags = [f"--first={seed}", f"--runs={options.runs}", f"--home={home}", *["--faults"] * options.faults]
-                command = [*unshare, sys.executable, "-m", __package__, options.folder.resolve(), name, *flags]
-                lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout
-            print(lines, end="", flush=True)
+        for name in names:
+            print(lines := isolation.run([*own, name, f"--first={seed}", *flags]), end="", flush=True)
             outcomes += map(json.loads, lines.splitlines())
-    report(outcomes)
+    return report(outcomes)
 
 
 main()

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from random import randrange
 
 from PIL import ImageGrab
 from Xlib.display import Display
@@ -17,13 +18,14 @@ from Xlib.display import Display
 from benchmarks.screens import boxes, documents, truth, windows
 from benchmarks.screens.looks import Look
 
-DISPLAY = ":471"
+DISPLAY = f":{randrange(1000, 50_000)}"
+"""Deskhand's lock on a display holds across namespaces, and two benchmarks may run at once."""
 
 
 class Stage:
     def __init__(self, application: str, toolkit: str, look: Look, home: Path, folder: Path) -> None:
         self.application, self.toolkit, self.look, self.home, self.folder = application, toolkit, look, home, folder
-        self.tools = home.parent
+        self.tools, self.shift = home.parent, (0, 0)
         self.probe: Callable[[], list[dict]] = list
         self.env = look.environment() | {
             "HOME": str(home),
@@ -82,7 +84,9 @@ class Stage:
         raise LookupError(f"no window {title!r} among {[each.title for each in windows.stack(self.display)]}")
 
     def place(self, title: str, x: int, y: int, *size: int) -> None:
-        """Moves and sizes a window, in pixels at 100%."""
+        """Moves and sizes a window, in pixels at 100%. It is moved further by `shift`, as far as there is room."""
+        if size:
+            x, y = max(x, min(x + self.shift[0], 1276 - size[0])), max(y, min(y + self.shift[1], 760 - size[1]))
         window, numbers = str(self.window(title).id), [str(round(each * self.look.scale)) for each in (x, y, *size)]
         resize = ["windowsize", window, *numbers[2:]] if size else []
         self._input(*resize, "windowmove", window, *numbers[:2])

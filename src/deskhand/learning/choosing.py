@@ -69,10 +69,10 @@ def _select(
         (now.value and matching.resembles(now.value, option.text)) or values.shows_part(now, option.text)
     ):
         return None
-    aim = Describer(start, wording).input(box)
-    return (
-        Choice(count, Select(target=replace(aim.target, kind=""), option=wording.choice(option)), aim) if aim else None
-    )
+    if not (aim := Describer(start, wording).input(box)):
+        return None
+    target = replace(aim.target, kind="") if aim.target.label else aim.target
+    return Choice(count, Select(target=target, option=wording.choice(option)), aim)
 
 
 def _was_typed(done: RecordedInput, field: Control) -> bool:

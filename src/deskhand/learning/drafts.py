@@ -15,7 +15,7 @@ from deskhand.learning.wording import Wording
 from deskhand.locators import expectations, inputs, locate, tooltips
 from deskhand.routines import steps, template, writing
 from deskhand.routines.forms import Expect, each_text
-from deskhand.screen import matching, values
+from deskhand.screen import dialogs, matching, values
 from deskhand.screen.parts import FIELDS, INPUTS, TOGGLES, Control
 from deskhand.screen.queries import Found, Miss
 from deskhand.screen.snapshot import Snapshot
@@ -141,7 +141,9 @@ class _Drafter:
             more = {"to": end.target if end else UNDESCRIBED}
         elif action.points:
             clicks = getattr(action, "clicks", 1)
-            for_keys = isinstance(following, KEYBOARD)
+            lines = [[t.text for t in each.texts if t.rect.contains(action.points[0])] for each in (before, after)]
+            gone = lines[0] and not (lines[1] and matching.resembles(lines[0][0], lines[1][0]))
+            for_keys = isinstance(following, KEYBOARD) and not gone
             aim = describer.point(action.points[0], effects, for_keys=for_keys, clicks=clicks, tooltip=done.tooltip)
         if action.points:
             more["target"] = aim.target if aim else UNDESCRIBED
@@ -214,7 +216,9 @@ class _Drafter:
         return bool(text.strip()) and values.is_echoed(changed, text.strip().rpartition("\n")[2])
 
     def _layout(self, snapshot: Snapshot) -> tuple[str, ...]:
-        labels = [each.name for each in snapshot.controls if each.kind in (*FIELDS, "list", "button", *TOGGLES)]
+        front, kinds = dialogs.front(snapshot), (*FIELDS, "list", "button", *TOGGLES)
+        own = dialogs.controls_in(snapshot, front, *kinds) if front else snapshot.controls
+        labels = [each.name for each in own if each.kind in kinds and each.caption and not each.caption.unsure]
         steady = [label for label in labels if len(label) > 1 and self._wording.steady(label) == label]
         seen = {label: matching.named(snapshot.texts, label).sure for label in steady}
         places = {label: own[0] for label, own in seen.items() if len(own) == 1 and not self._wording.is_private(label)}

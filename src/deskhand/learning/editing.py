@@ -36,7 +36,8 @@ def edit(drafts: Sequence[Draft], prover: Prover) -> list[Draft]:
         kept.append(draft)
     edited = [_guard(kept[0], kept[0].premise)] if kept and kept[0].premise else []
     for draft, following in zip(kept, [*kept[1:], None], strict=False):
-        if _tabs(draft) and following and len(draft.layout) > 1:
+        aimless = following and not following.target and following.step.command != "menu"
+        if len(draft.layout) > 1 and _tabs(draft) and (aimless or draft.step.command == "type"):
             guard = _guard(draft, Expect(order=draft.layout))
             edited += [guard] if guard.step not in [each.step for each in edited[-12:]] else []
         edited += _finished(replace(draft, outcome=_lasting(draft, following, edited)), following, prover)
@@ -53,8 +54,11 @@ def _sets(draft: Draft) -> bool:
 
 
 def _is_idle(draft: Draft, kept: Sequence[Draft], later: Sequence[Draft]) -> bool:
-    """Keys are always kept: a copy or a save often shows nothing."""
-    command = draft.step.command
+    """Keys are kept, since a copy or a save often shows nothing. An Escape that closes nothing is not."""
+    command, outcome = draft.step.command, draft.outcome
+    if draft.key == "escape":
+        aimed = bool(later) and (later[0].target or later[0].step.command == "menu")
+        return bool(aimed) and not kept and not (outcome.came or outcome.went or outcome.closed)
     if command == "move":
         named = bool(later and later[0].target and later[0].target.tooltip)
         return named or not draft.outcome.came or (bool(later) and later[0].step.command == "scroll")
@@ -88,7 +92,7 @@ def _detour_from(kept: Sequence[Draft], closing: Draft, snapshots: Snapshots) ->
             left = expectations.effects(before.frame, after.frame, pointers)
             same = not left or [text.text for text in before.texts] == [text.text for text in after.texts]
             return start if same and not (opening.outcome.news and len(opening.outcome.came) < 5) else None
-        if not (_sets(opening) or opening.key in _QUIET_KEYS or opening.step.command == "scroll"):
+        if not (_sets(opening) or opening.key in (*_QUIET_KEYS, "escape") or opening.step.command == "scroll"):
             return None  # it may have done something that the screen does not show
     return None
 
@@ -162,7 +166,8 @@ def _finished(draft: Draft, following: Draft | None, prover: Prover) -> list[Dra
     step, waited, outcome = draft.step, draft.done.waited, draft.outcome
     named = [target for target in (*step.targets, *(following.step.targets if following else ())) if _is_named(target)]
     sought = next((target.text for target in named if target is not draft.target), "")
-    quiet = _sets(draft) or step.command == "scroll" or draft.key in _QUIET_KEYS
+    prepares = bool(following and _sets(following) and not outcome.closed and not outcome.came[2:])
+    quiet = prepares or _sets(draft) or step.command == "scroll" or draft.key in _QUIET_KEYS
     expect = step.expect
     if not expect and step.command != "scroll":
         offers = outcome.expectations(shows_data=bool(named), sought=sought, last=not following, only_news=quiet)

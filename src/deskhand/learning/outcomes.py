@@ -86,7 +86,8 @@ class Outcome:
         signs = sorted((sign for sign in self.came if sign.general or not shows_data), key=lambda sign: -sign.weight)
         signs = [sign for sign in signs if sign.pattern != sought]
         # Words of trouble halt a routine unless it expects them.
-        troubled = tuple(sign.pattern for sign in self.came if trouble.word_of_trouble(sign.pattern))[:_MOST_TROUBLE]
+        fresh = [sign.pattern for sign in self.came if not sign.returned]
+        troubled = tuple(filter(trouble.word_of_trouble, fresh))[:_MOST_TROUBLE]
 
         def line(sign: Sign) -> Expect:
             lines = tuple(dict.fromkeys([sign.pattern, *troubled]))

@@ -140,6 +140,8 @@ def _fits(box: Box, texts: Sequence[Box]) -> bool:
         for rect in on_it
     ):
         return False  # a few words out of a sentence
+    if box.name in INPUTS and any(rect.x + rect.height < own.x < rect.right - 4 * rect.height for rect in on_it):
+        return False  # its side would have cut the line
     return bool(on_it) or box.name not in (*WORDED, "icon") or own.width < 3 * own.height
 
 
@@ -217,11 +219,8 @@ def _joined(texts: Sequence[Box], controls: Sequence[Box], areas: Sequence[Rect]
             level = min(own.bottom, last.rect.bottom) - max(own.y, last.rect.y) > 0.7 * min(
                 own.height, last.rect.height
             )
-            if (
-                near
-                and level
-                and all(box.rect.contains(last.rect.centre) == box.rect.contains(own.centre) for box in controls)
-            ):
+            together = all(box.rect.contains(last.rect.centre) == box.rect.contains(own.centre) for box in controls)
+            if near and level and (together or gap < -height):
                 lead = max(last, text, key=lambda box: box.rect.width)
                 chances = {**lead.chances, "cut_off": text.chance("cut_off")}
                 lines[-1] = replace(lead, rect=last.rect.union(own), chances=chances)
