@@ -40,7 +40,8 @@ def edit(drafts: Sequence[Draft], prover: Prover) -> list[Draft]:
         if len(draft.layout) > 1 and _tabs(draft) and (aimless or draft.step.command == "type"):
             guard = _guard(draft, Expect(order=draft.layout))
             edited += [guard] if guard.step not in [each.step for each in edited[-12:]] else []
-        edited += _finished(replace(draft, outcome=_lasting(draft, following, edited)), following, prover)
+        used = {name for each in (*edited, draft) for name in each.step.names}
+        edited += _finished(replace(draft, outcome=_lasting(draft, following, edited)), following, prover, used)
     return edited
 
 
@@ -162,7 +163,8 @@ def _is_named(target: Target) -> bool:
     return bool(template.names(" ".join(target.naming)))
 
 
-def _finished(draft: Draft, following: Draft | None, prover: Prover) -> list[Draft]:
+def _finished(draft: Draft, following: Draft | None, prover: Prover, used: set[str]) -> list[Draft]:
+    """`used` names the parameters so far. Where the screen has another one's value, that is by chance."""
     step, waited, outcome = draft.step, draft.done.waited, draft.outcome
     named = [target for target in (*step.targets, *(following.step.targets if following else ())) if _is_named(target)]
     sought = next((target.text for target in named if target is not draft.target), "")
@@ -171,6 +173,7 @@ def _finished(draft: Draft, following: Draft | None, prover: Prover) -> list[Dra
     expect = step.expect
     if not expect and step.command != "scroll":
         offers = outcome.expectations(shows_data=bool(named), sought=sought, last=not following, only_news=quiet)
+        offers = (each for each in offers if used >= set(replace(step, expect=each).names))
         expect = next((each for each in offers if prover.is_caused(each, draft)), None)
     timeout = min(600, round(3 * waited)) if 3 * waited > DEFAULT_TIMEOUT else step.timeout
     draft = replace(draft, step=replace(step, expect=expect, timeout=timeout))
