@@ -80,9 +80,10 @@ def _cell(snapshot: Snapshot, own: Sequence[Line], band: Rect, span: Span, row: 
     marks = _unread_ink(snapshot, place, [*(line.rect for line in row), *(box.rect for box in boxes)])
     if own:
         whole = bounds([line.rect for line in own])
-        beside = [mark for mark in marks if mark.grow(band.height // 2).intersect(whole).area]
-        if beside or len(own) > 1:
-            own = [replace(own[-1], box=replace(own[-1].box, rect=bounds([whole, *beside])))]
+        for mark in sorted(marks, key=lambda each: abs(each.centre.x - whole.centre.x)):
+            whole = whole.union(mark) if mark.grow(band.height // 2).intersect(whole).area else whole
+        if whole != own[0].rect:
+            own = [replace(own[-1], box=replace(own[-1].box, rect=whole))]
     elif marks:
         own = [Line(Box(bounds(marks), "cell"), snapshot.read)]
     if not (text := words_of(own)) and (toggle := next((box for box in boxes if box.name in TOGGLES), None)):

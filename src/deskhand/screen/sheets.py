@@ -58,11 +58,18 @@ def sheet_of(headings: Sequence[str], rows: Sequence[Row]) -> Sheet:
         names, cells = names[1:], [row[1:] for row in cells]
     if lettered and (cells := [row for row in cells if any(row)]):
         width = max(number for row in cells for number, cell in enumerate(row, 1) if cell)
-        names, cells = [cell.text if cell else "" for cell in cells[0][:width]], [row[:width] for row in cells[1:]]
+        names, cells = _as_headings(cells[0][:width]), [row[:width] for row in cells[1:]]
     unique: list[str] = []
     for number, name in enumerate(names, 1):
         unique.append(name if name and name not in unique else f"{name} {number}".strip())
     return Sheet(unique, _borne_out(cells))
+
+
+def _as_headings(row: Sequence[Text | None]) -> list[str]:
+    """Return a row's words. Among headings that begin with capitals, a doubtful "ltem" is "Item"."""
+    capitals = all(cell.text[0].isupper() for cell in row if cell and not cell.unsure)
+    texts = [cell.text if cell else "" for cell in row]
+    return [re.sub("^l", "I", text) if capitals else text for text in texts]
 
 
 def _borne_out(cells: list[list[Text | None]]) -> list[list[Text | None]]:

@@ -46,11 +46,16 @@ class Table:
     def _parted(self, span: Rect) -> list[tuple[int, int]]:
         """Return a heading's span cut at each rule with cells on both sides, such as that after the rows' numbers."""
         own = [line.rect for line in self.lines if span.x <= line.rect.centre.x < span.right]
-        sides = [span.x]
+        left, right = (self._at_a_rule(x, span.height // 2) for x in (span.x, span.right))
+        sides = [left]
         for x in self.rules:
-            if any(sides[-1] < rect.centre.x < x for rect in own) and any(x < rect.centre.x for rect in own):
+            if any(sides[-1] < rect.centre.x < x for rect in own) and x < right and any(x < rect.centre.x for rect in own):
                 sides.append(x)
-        return list(pairwise([*sides, span.right]))
+        return list(pairwise([*sides, right]))
+
+    def _at_a_rule(self, x: int, reach: int) -> int:
+        """Return the side of a heading, which is found only roughly, moved to any rule that is near."""
+        return min((rule for rule in self.rules if abs(rule - x) <= reach), key=lambda rule: abs(rule - x), default=x)
 
     def _paired(self, columns: list[tuple[int, int]]) -> list[tuple[int, int]]:
         """Join cells that have no heading with a heading beside them that has no cells, as right-aligned numbers do."""

@@ -43,7 +43,7 @@ def lift(pixels: Pixels, line: Rect) -> Ink | None:
     if not own.area:
         return None
     own = own._replace(x=own.x - around.x, y=own.y - around.y)
-    grey = cv2.cvtColor(pixels[around.slices], cv2.COLOR_RGB2GRAY)
+    grey = _in_grey(pixels[around.slices], own)
     # The commonest shades, give or take a button's gradient.
     levels = np.bincount(grey[own.grow(2).slices].ravel(), minlength=256)
     darkest = max(0, int(np.convolve(levels, np.ones(31), "same").argmax()) - 15)
@@ -78,6 +78,14 @@ def lift(pixels: Pixels, line: Rect) -> Ink | None:
     padded = cv2.copyMakeBorder(contrast, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=(0,))
     shades = cv2.convertScaleAbs(padded[kept.y : kept.bottom + 2, kept.x : kept.right + 2], alpha=255 / strongest)
     return Ink(kept._replace(x=kept.x + around.x, y=kept.y + around.y), np.asarray(shades))
+
+
+def _in_grey(patch: Pixels, line: Rect) -> Pixels:
+    """Return a line in grey or, if a spelling checker has underlined it, in a channel where that red is paper."""
+    red = cv2.subtract(patch[:, :, 0], np.maximum(patch[:, :, 1], patch[:, :, 2])) > 60
+    if np.count_nonzero(red[line.centre.y :]) > line.height and not red[line.y : line.centre.y].any():
+        return patch[:, :, 0 if np.median(patch[:, :, 1]) > 127 else 1]
+    return np.asarray(cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY))
 
 
 def _rub_out_caret(contrast: NDArray[np.int16], marks: NDArray[np.bool_]) -> None:
