@@ -35,8 +35,6 @@ class Job:
     """What the records must be once the job is done."""
     refused: Values = field(default_factory=dict)
     """Values that the application does not accept."""
-    unseen: bool = False
-    """Written when the code was done, and never developed on."""
 
 
 def name(rng: Random) -> str:
@@ -94,7 +92,7 @@ def notepad(stage: Stage) -> None:
     stage.place("Notepad", 40, 40, 760, 520)
 
 
-def _replacing(rng: Random, text: str) -> Values:
+def replacing(rng: Random, text: str) -> Values:
     return {"old": re.search(r"deliver the (\w+)", text)[1], "new": name(rng)}
 
 
@@ -154,7 +152,7 @@ def _users(stage: Stage) -> dict[str, tuple]:
     return {user: tuple(rest) for user, *rest in rows}
 
 
-def _notes(stage: Stage) -> str:
+def notes(stage: Stage) -> str:
     return (stage.home / "notes.txt").read_text()
 
 
@@ -184,16 +182,16 @@ JOBS = {
         EXAMPLES / "mousepad-replace.yaml",
         "mousepad",
         mousepad,
-        _replacing,
-        _notes,
+        replacing,
+        notes,
         lambda old, new: old.replace(new["old"], new["new"]),
     ),
     "notepad": Job(
         ROUTINES / "notepad-replace.yaml",
         "notepad.exe",
         notepad,
-        _replacing,
-        _notes,
+        replacing,
+        notes,
         lambda old, new: old.replace(new["old"], new["new"]),
     ),
     "sqlitebrowser": Job(

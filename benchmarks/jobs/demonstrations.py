@@ -6,14 +6,9 @@ A point is given by words on the screen and a distance from them, in the first l
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-from PIL import ImageGrab
+from tests.routines.demonstration import Aim, on, press, wait, write
 
-from deskhand.core.frame import Frame
-from deskhand.screen.reader import ScreenReader
-from tests.routines.demonstration import click, press, wait, write
-
-Move = dict | Callable[[], dict]
+Move = dict | Aim
 
 
 @dataclass(frozen=True)
@@ -22,18 +17,6 @@ class Demonstration:
     """With `{name}` for each value."""
     moves: Callable[..., list[Move]]
     """Given the values."""
-
-
-def on(words: str, right: int = 0, down: int = 0, nth: int = 0, **more: object) -> Move:
-    def move() -> dict:
-        texts = ScreenReader().read(Frame(np.asarray(ImageGrab.grab().convert("RGB")))).texts
-        whole = [text for text in texts if text.text.strip(" .:").lower() == words.lower()]
-        if not (found := whole or [text for text in texts if text.text.startswith(words)]):
-            raise LookupError(f"no {words!r} among {[each.text for each in texts]}")
-        point = found[nth].rect.centre
-        return click((point.x + right, point.y + down), **more)
-
-    return move
 
 
 def over(text: str) -> list[Move]:
@@ -63,8 +46,8 @@ def mousepad(old: str, new: str) -> list[Move]:
 def notepad(old: str, new: str) -> list[Move]:
     return [
         *(press("ctrl+home"), on("Search"), on("Replace"), wait(), on("Find What", 130), write(old), press("tab")),
-        *(write(new), on("Find Next"), on("Replace", nth=-1), wait(), on("OK"), on("Cancel"), on("File"), on("Save")),
-        wait(),
+        *(write(new), on("Find Next"), on("Replace", nth=-1), wait(), on("OK"), on("Find Next", down=88)),
+        *(on("File"), on("Save"), wait()),
     ]
 
 

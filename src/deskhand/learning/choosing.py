@@ -93,7 +93,7 @@ def from_menu(done: Sequence[RecordedInput], snapshots: Snapshots, wording: Word
     origin = bar.rect.grow(4) if bar else Rect.around(point, 8, 8)
     if not (context or bar) or not (menu := _opened(start, snapshots.of(first.after), origin)):
         return None
-    if not _is_menu(snapshots.of(first.after), menu):
+    if not start.control_at(point, ("menuitem",)) and not _is_menu(snapshots.of(first.after), menu):
         return None
     path: list[Text] = []
     for count, each in enumerate(done[1:], 2):

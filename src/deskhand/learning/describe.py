@@ -65,8 +65,11 @@ class Describer:
         if links and (aim := self._singled_out(Target(text=self._wording.name(links[0].text)), links[0].rect)):
             return aim
         in_document = bool(control and control.kind == "area")
-        if lines and lines[0].kind == "text" and (aim := self._word(at, lines[0], clicks, for_keys or in_document)):
-            return aim
+        for line in (line for line in lines[:1] if line.kind == "text"):
+            lit = [rect for rect in effects if rect.contains(at) and rect.height < 3 * line.rect.height]
+            selects = clicks == 2 and any(rect.width < line.rect.width - line.rect.height for rect in lit)
+            if aim := self._word(at, line, clicks, for_keys or in_document, selects):
+                return aim
         if control and in_document and not (lines and not for_keys):
             return self._in_area(control, at)
         if (text := self._text_at(at, control, effects)) and (aim := self._worded(text)):
@@ -113,7 +116,7 @@ class Describer:
         name = box.caption and self._name(box.caption)
         return self._singled_out(Target(text=name, kind=box.kind), box.rect) if name else None
 
-    def _word(self, at: Point, line: Text, clicks: int, for_caret: bool) -> Aim | None:
+    def _word(self, at: Point, line: Text, clicks: int, for_caret: bool, selects: bool) -> Aim | None:
         """Return one word of a line, if it matters where in the line the click was.
 
         So it does if it selects the word or sets the caret, or if the line may be several things read as one: a menu
@@ -122,7 +125,7 @@ class Describer:
         spread = any(b.rect.x - a.rect.right > 0.75 * line.rect.height for a, b in pairwise(line.words))
         prose = len(line.words) > 3 and self._snapshot.role(line) == "text"
         whole = template.names(self._wording.seen(line.text)) and not for_caret
-        if (
+        if not (selects and line.words) and (
             len(line.words) < 2
             or whole
             or self._snapshot.role(line) == "title"
@@ -285,6 +288,7 @@ class Describer:
             shown = []
         # A parameter's value says well enough which screen this is, and its neighbours are other values.
         named = template.names(" ".join(target.naming)) or target.row or target.near or target.within
+        named = named or target.kind == "word"
         around = () if named else tuple(neighbours)
         first = next(iter(neighbours.values()), None)
         near = first and math.dist(first.rect.centre, found.point) < _FARTHEST_PICTURED
@@ -306,6 +310,7 @@ class Describer:
         texts = [
             t for t in self._fixed if not (t.unsure or t.cut_off) and not any(t.rect.intersect(r).area for r in own)
         ]
+        texts = [text for text in texts if self._snapshot.role(text) != "cell"]  # nor are the entries of a list
         steady = {text: self._wording.steady(text.text) for text in texts}
         texts = [text for text in texts if len(re.findall(r"[^\W\d]", steady[text])) > 2]
         nearest = sorted(texts, key=lambda text: math.dist(text.rect.centre, found.point))

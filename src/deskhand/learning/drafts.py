@@ -1,6 +1,7 @@
 """Each input, or each run of inputs that makes up a verb, as a step that names its target. Blocks."""
 
 import contextlib
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -65,7 +66,7 @@ class _Drafter:
         if isinstance(done.action, actions.Type):
             return 1, self._typing(earlier, rest, focus)
         if isinstance(earlier and earlier.action, actions.Move) and earlier and not done.tooltip and done.action.points:
-            screens = self._snapshots.of(earlier.before), self._snapshots.of(done.before)
+            screens = self._snapshots.frame(earlier.before), self._snapshots.frame(done.before)
             done = replace(done, tooltip=tooltips.shown(*screens, done.action.points[0]))
         return 1, [self._toggling(done) or self._single(done, rest[1].action if len(rest) > 1 else None)]
 
@@ -144,7 +145,8 @@ class _Drafter:
             lines = [[t.text for t in each.texts if t.rect.contains(action.points[0])] for each in (before, after)]
             gone = lines[0] and not (lines[1] and matching.resembles(lines[0][0], lines[1][0]))
             for_keys = isinstance(following, KEYBOARD) and not gone
-            aim = describer.point(action.points[0], effects, for_keys=for_keys, clicks=clicks, tooltip=done.tooltip)
+            shown = [each.rect for each in changes(before.frame, after.frame)] if clicks == 2 else effects
+            aim = describer.point(action.points[0], shown, for_keys=for_keys, clicks=clicks, tooltip=done.tooltip)
         if action.points:
             more["target"] = aim.target if aim else UNDESCRIBED
         found = aim.found if aim else None
@@ -168,9 +170,7 @@ class _Drafter:
             self._hide_new(done)
         cleared = bool(earlier and (earlier.key in SELECTS_ALL or getattr(earlier.action, "clicks", 0) > 1))
         pieces = body.removesuffix("\t").split("\t")
-        boxes = [
-            typed.receiver(piece, before, after, effects, cleared=cleared or n > 0) for n, piece in enumerate(pieces)
-        ]
+        boxes = typed.receivers(pieces, before, after, effects, cleared=cleared)
         if not boxes[0] and focus:  # Enter may have taken the text away
             known = (box for box in typed.inputs_of(before, after) if box.rect.is_about(focus, 0.7))
             boxes[0] = next((box for box in known if box.is_empty or cleared), None)
@@ -207,6 +207,7 @@ class _Drafter:
     def _hide_new(self, done: RecordedInput) -> None:
         """A field or a terminal may have shown the secret."""
         old = {text.text for text in self._snapshots.of(done.before).texts}
+        old |= set(re.split("[\t\n]", getattr(done.action, "text", "")))
         for text in self._snapshots.of(done.after).texts:
             if text.text not in old and (text.kind in INPUTS or "\n" not in getattr(done.action, "text", "")):
                 self._wording.hide(text.text)

@@ -23,6 +23,7 @@ _GOOD_NEWS = re.compile(
 )
 _PASSING = re.compile(r"\b(loading|please wait)\b|^\W*\w+ing\b.*(\.\.\.|…)$", re.IGNORECASE)
 """What an application says while it is busy. Next time it may be too quick to be seen."""
+_SEPARATOR = re.compile(r" [•·>›»/|→] ")
 _MOST_TROUBLE = 4
 
 
@@ -90,6 +91,8 @@ class Outcome:
         troubled = tuple(filter(trouble.word_of_trouble, fresh))[:_MOST_TROUBLE]
 
         def line(sign: Sign) -> Expect:
+            if len(crumbs := _SEPARATOR.split(sign.pattern)) > 1:  # another look may set them further apart
+                return Expect(text=(crumbs[-1],), line=troubled)
             lines = tuple(dict.fromkeys([sign.pattern, *troubled]))
             gone = () if template.names(" ".join(lines)) else self.cleared[:1]
             answers = [each.pattern for each in self.came if gone and trouble.is_acknowledgement(each.pattern)]

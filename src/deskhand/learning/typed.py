@@ -10,7 +10,20 @@ from deskhand.screen.snapshot import Snapshot
 from deskhand.vision.alphabet import READABLE
 
 
-def receiver(text: str, before: Snapshot, after: Snapshot, effects: Sequence[Rect], *, cleared: bool) -> Control | None:
+def receivers(
+    pieces: Sequence[str], before: Snapshot, after: Snapshot, effects: Sequence[Rect], *, cleared: bool
+) -> list[Control | None]:
+    """Return the input of each piece of a text with Tabs in it. A secret is in one that no other piece shows in."""
+    found: dict[int, Control | None] = {}
+    for n, piece in sorted(enumerate(pieces), key=lambda pair: bool(template.secret_names(pair[1]))):
+        free = [box for box in inputs_of(before, after) if box not in found.values()]
+        found[n] = _receiver(piece, free, after, effects, cleared or n > 0)
+    return [found[n] for n in range(len(pieces))]
+
+
+def _receiver(
+    text: str, inputs: Sequence[Control], after: Snapshot, effects: Sequence[Rect], cleared: bool
+) -> Control | None:
     """Return the input that now holds this text and no other. `cleared`: its old text had been selected."""
 
     def holds_it(box: Control) -> bool:
@@ -23,7 +36,7 @@ def receiver(text: str, before: Snapshot, after: Snapshot, effects: Sequence[Rec
         completed = (box.is_empty or cleared) and (shown.startswith(typed) or matching.likeness(shown, typed) > 0.7)
         return shown == typed or completed or values.shows_part(now, text)
 
-    boxes = [box for box in inputs_of(before, after) if text and holds_it(box)]
+    boxes = [box for box in inputs if text and holds_it(box)]
     boxes = boxes if len(boxes) == 1 else [box for box in boxes if shows(after.field_at(box.rect), text)]
     return boxes[0] if len(boxes) == 1 else None
 

@@ -16,6 +16,7 @@ _CALENDAR = re.compile(
     r"(s?day|nesday|rsday|urday|uary|ruary|ch|il|e|y|ust|tember|ober|ember)?\W*",
     re.IGNORECASE,
 )
+_PATH = re.compile(r"[\\/][^\\/]+[\\/]")
 _SLOTS = re.compile(r"(\{\{[^{}]+\}\})")
 
 
@@ -94,7 +95,7 @@ class Wording:
         return "".join([lead, *parts[1:-1], tail])
 
     def outcome(self, text: str, data: Collection[str] = ()) -> str:
-        """For an expected line. Dates, ids, counts and `data` will differ next time, unless they were asked for."""
+        """For an expected line. Dates, ids, counts, paths and `data` differ next time, unless asked for."""
         dated = bool(re.search(r"\d", text))
 
         def word(match: re.Match[str]) -> str:
@@ -103,7 +104,11 @@ class Wording:
             icon = any(not letter.isascii() and unicodedata.category(letter) in ("Sm", "So") for letter in token)
             if token in data or token.strip(".,:;!?()\"'“”‘’") in data:
                 return "*?" if token.endswith("?") else "*"
-            if icon or (dated and _CALENDAR.fullmatch(token) and not self.in_task(token)):
+            if (
+                icon
+                or (_PATH.search(token) and not self.in_task(token))
+                or (dated and _CALENDAR.fullmatch(token) and not self.in_task(token))
+            ):
                 return "*"
             if all(number == "0" or number.lstrip("#") in self._known for number in numbers):
                 return token

@@ -2,19 +2,23 @@
 
 import asyncio
 import math
+import re
 from collections.abc import Awaitable, Callable
 from time import monotonic
+
+import cv2
+import numpy as np
 
 from deskhand.control.controller import Controller
 from deskhand.core.actions import Action, Click, Move
 from deskhand.core.frame import Frame
-from deskhand.core.geometry import Point, Rect
+from deskhand.core.geometry import Point, Rect, bounds
 from deskhand.locators.actor import Actor
 from deskhand.locators.targets import Target
 from deskhand.screen import dialogs, matching
 from deskhand.screen.parts import in_rows, words_of
 from deskhand.screen.queries import Found
-from deskhand.screen.snapshot import Snapshot
+from deskhand.screen.reader import ScreenReader
 from deskhand.vision import onnx
 from deskhand.vision.changes import clear_changes
 
@@ -25,15 +29,25 @@ _REACH = 70
 """Pixels from the pointer."""
 
 
-def shown(before: Snapshot, now: Snapshot, point: Point) -> str:
-    """Return the first line of the tooltip that has come up at a point, if one has. Blocks."""
-    changed = [rect for rect in clear_changes(before.frame, now.frame) if rect.grow(_REACH).contains(point)]
-    old = {(text.text, text.rect.x // 4, text.rect.y // 4) for text in before.texts}
-    lines = [line for line in now.lines if any(rect.grow(3).contains(line.rect.centre) for rect in changed)]
-    lines = [line for line in lines if (t := line.text) and (t.text, t.rect.x // 4, t.rect.y // 4) not in old]
+def shown(before: Frame, now: Frame, point: Point) -> str:
+    """Return the first line of the tooltip that has come up at a point, if one has. Blocks.
+
+    It is read by itself, since it may look like a part of what it lies over.
+    """
+    changed = [rect for rect in clear_changes(before, now) if rect.grow(_REACH).contains(point)]
+    if not changed or before.size != now.size:
+        return ""
+    old, new = (each.pixels[bounds(changed).slices] for each in (before, now))
+    marks = (old != new).any(axis=2).astype(np.uint8)
+    differs = cv2.morphologyEx(marks, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)) > 0
+    alone = np.full((len(new) + 80, new.shape[1] + 80, 3), np.median(new[differs], axis=0), np.uint8)
+    alone[40:-40, 40:-40][differs] = new[differs]
+    lines = ScreenReader().read(Frame(alone)).lines
     rows = in_rows(line for line in lines if line.text and sum(map(str.isalpha, line.text.text)) > 1)
     text = words_of(rows[0][:1], "button") if 0 < len(rows) < 8 else None
-    return text.text if text and not text.unsure else ""
+    # Its frame is close around it, and may be read as a mark at either end.
+    readings = {re.sub(r"^\W+|[^\w)]+$", "", each) for each in (text.text, *text.others)} if text else set()
+    return readings.pop() if text and len(readings) == 1 and (text.others or not text.unsure) else ""
 
 
 async def before_click(controller: Controller, action: Action) -> str:
@@ -47,9 +61,9 @@ async def before_click(controller: Controller, action: Action) -> str:
     resting = controller.hands.position
     if not icon or icon.kind != "icon" or in_title or (resting and icon.rect.contains(resting)):
         return ""
-    text = await _read(controller, before, point, controller.point_at)
+    text = await _read(controller, before.frame, point, controller.point_at)
     if text and await controller.point_at(resting or Point(before.frame.size.width - 8, before.frame.size.height // 3)):
-        await _until(controller, lambda frame: not shown(before, controller.screen.read(frame), point))
+        await _until(controller, lambda frame: not shown(before.frame, frame, point))
     return text
 
 
@@ -66,21 +80,21 @@ async def search(actor: Actor, target: Target) -> Found | None:
     icons.sort(key=lambda each: (bool(front and not front.rect.contains(each.point)), math.dist(each.point, was)))
     last = ""
     for icon in icons[:MOST_ICONS]:
-        last = await _read(actor.controller, before, icon.point, move, stale=last)
+        last = await _read(actor.controller, before.frame, icon.point, move, stale=last)
         if matching.closeness(last, target.tooltip):
             return Found(icon.point, icon.rect, "icon", by="tooltip", control=icon)
     return None
 
 
 async def _read(
-    controller: Controller, before: Snapshot, point: Point, move: Callable[[Point], Awaitable[bool]], stale: str = ""
+    controller: Controller, before: Frame, point: Point, move: Callable[[Point], Awaitable[bool]], stale: str = ""
 ) -> str:
     """`stale` is the tooltip of the icon before, which lingers."""
     if not await move(point._replace(x=point.x - 1)) or not await move(point):
         return ""
-    await _until(controller, lambda frame: shown(before, controller.screen.read(frame), point) not in ("", stale))
+    await _until(controller, lambda frame: shown(before, frame, point) not in ("", stale))
     await asyncio.sleep(0.1)  # it may be fading in
-    return await asyncio.to_thread(shown, before, await controller.snapshot(), point)
+    return await asyncio.to_thread(shown, before, await controller.frame(), point)
 
 
 async def _until(controller: Controller, is_so: Callable[[Frame], bool]) -> None:

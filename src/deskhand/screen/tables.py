@@ -49,7 +49,11 @@ class Table:
         left, right = (self._at_a_rule(x, span.height // 2) for x in (span.x, span.right))
         sides = [left]
         for x in self.rules:
-            if any(sides[-1] < rect.centre.x < x for rect in own) and x < right and any(x < rect.centre.x for rect in own):
+            if (
+                any(sides[-1] < rect.centre.x < x for rect in own)
+                and x < right
+                and any(x < rect.centre.x for rect in own)
+            ):
                 sides.append(x)
         return list(pairwise([*sides, right]))
 

@@ -18,7 +18,7 @@ def outlines(found: Detections, screen: Rect) -> list[Pane]:
     One that fills the screen may show nothing of itself but its title.
     """
     panes: list[Pane] = []
-    for pane in (each for each in found.panes if each.kind in WINDOWS):
+    for pane in _distinct(found):
         own = [
             box for box in found.controls if pane.rect.contains(box.rect.centre) and window_of(box.rect, panes) is None
         ]
@@ -31,6 +31,19 @@ def outlines(found: Detections, screen: Rect) -> list[Pane]:
             panes.append(pane)
     titles = [box.rect for box in found.texts if box.name == "title" and box.rect.y < 2 * box.rect.height]
     return panes + [Pane("window", screen)] * any(window_of(title, panes) is None for title in titles)
+
+
+def _distinct(found: Detections) -> list[Pane]:
+    """Return the outlines of windows. Of two that are much the same and have one title, the clearer is the window."""
+    titles = [box for box in found.texts if box.chance("title") > 0.3]
+    panes = [pane for pane in found.panes if pane.kind in WINDOWS]
+    heads = {pane: [box.rect for box in titles if _heads(box, pane.rect)] for pane in panes}
+
+    def doubles(pane: Pane, other: Pane) -> bool:
+        alike = heads[pane] == heads[other] != [] and pane.rect.is_about(other.rect, 0.7)
+        return alike and other.clarity > pane.clarity
+
+    return [pane for pane in panes if not any(doubles(pane, other) for other in panes)]
 
 
 def _heads(text: Box, window: Rect) -> bool:

@@ -104,19 +104,29 @@ def _rub_out_caret(contrast: NDArray[np.int16], marks: NDArray[np.bool_]) -> Non
 
 
 def between_rules(pixels: Pixels, line: Rect) -> list[Rect]:
-    """Return a line cut where a rule runs through it: a spreadsheet's grid, or the edge of a window over it."""
+    """Return a line cut where a rule runs through it, as a spreadsheet's grid does, or where its paper changes."""
     reach = line.height // 2 + 4
     patch = pixels[max(0, line.y - reach) : line.bottom + reach, line.x : line.right, 1]
     cuts = [0]
     if line.width > 2 * line.height:
         steps = (cv2.absdiff(patch[:, 1:], patch[:, :-1]) > 8).mean(axis=0)
-        for x in np.flatnonzero(steps > 0.88).tolist():
+        for x in sorted([*np.flatnonzero(steps > 0.88).tolist(), *_paper_changes(pixels, line)]):
             cuts += [x + 1] * (x - cuts[-1] > 1 and line.width - x > line.height / 2)
     return [
         Rect.between(line.x + left + 2 * bool(left), line.y, line.x + right, line.bottom)
         for left, right in pairwise([*cuts, line.width])
         if right - left > line.height / 2 or len(cuts) == 1
     ]
+
+
+def _paper_changes(pixels: Pixels, line: Rect) -> list[int]:
+    """Return where, from its left, the shade both above and below a line changes for good, as at a selected item."""
+    if line.y < 2 or line.bottom + 1 >= len(pixels):
+        return []
+    paper = pixels[[line.y - 2, line.bottom + 1], line.x : line.right, 1].astype(np.int16)
+    sharp = np.flatnonzero((np.abs(np.diff(paper)) > 50).all(axis=0)).tolist()
+    sides = {x: (paper[:, max(0, x - line.height) : x], paper[:, x + 2 : x + 2 + line.height]) for x in sharp}
+    return [x for x, (a, b) in sides.items() if a.size and b.size and max(a.min() - b.max(), b.min() - a.max()) > 50]
 
 
 def is_underlined(pixels: Pixels, word: Rect) -> bool:
