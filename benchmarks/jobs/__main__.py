@@ -17,14 +17,15 @@ from pathlib import Path
 from random import Random
 
 import deskhand
-from benchmarks.jobs import isolation
-from benchmarks.jobs.applications import JOBS, SECRET, Job
+from benchmarks.jobs import applications, isolation, unseen
+from benchmarks.jobs.applications import SECRET, Job
 from benchmarks.jobs.demonstrations import DEMONSTRATIONS
 from benchmarks.jobs.faults import FAULTS
 from benchmarks.screens.looks import Look
 from benchmarks.screens.stage import Stage
 from tests.routines.demonstration import demonstrate
 
+JOBS = applications.JOBS | unseen.JOBS
 LOOKS = [Look("light", 100), Look("dark", 100), Look("flat", 125), Look("classic", 100), Look("light", 150)]
 VERDICTS = ("right", "halted", "wrong record", "false success")
 SECRETS = {"DESKHAND_SECRET_ENTRY": SECRET}
@@ -95,8 +96,8 @@ def learn(name: str, folder: Path) -> None:
 def report(outcomes: list[dict]) -> None:
     print("\n| Job | Runs |", " | ".join(VERDICTS), "|\n" + "|---" * (2 + len(VERDICTS)) + "|")
     groups = {name: [each for each in outcomes if each["job"] == name and not each["fault"]] for name in JOBS}
-    for unseen, title in ((False, "Developed on"), (True, "Unseen")):
-        own = [each for each in outcomes if JOBS[each["job"]].unseen is unseen]
+    for jobs, title in ((applications.JOBS, "The first eight"), (unseen.JOBS, "The last four")):
+        own = [each for each in outcomes if each["job"] in jobs]
         groups[f"{title}, undisturbed"] = [each for each in own if not each["fault"]]
         groups[f"{title}, disturbed"] = [each for each in own if each["fault"]]
     for title, own in filter(lambda pair: pair[1], groups.items()):

@@ -80,6 +80,34 @@ def django(user: str, first: str, email: str) -> list[Move]:
     ]
 
 
+def gnucash(company: str, street: str) -> list[Move]:
+    return [
+        *(on("Business"), on("Customer"), on("New Customer"), wait(2), on("Company Name", 250), write(company)),
+        *(on("Address", 250), write(f"{street}s"), press("backspace"), on("OK"), wait(), press("ctrl+s"), wait(2)),
+    ]
+
+
+def jedit(old: str, new: str) -> list[Move]:
+    return [
+        *(on("Edit"), press("escape"), press("escape"), on("Search"), on("Find"), wait(), on("Search for", 90, 30)),
+        *(write(old), on("Replace with", 90, 30), write(new), on("Replace All"), on("Close"), press("ctrl+s"), wait()),
+    ]
+
+
+def gitgui(branch: str) -> list[Move]:
+    return [
+        *(on("Branch"), on("Create"), wait(), on("Name", 200), write(branch), on("Checkout After Creation")),
+        *(on("Create", nth=-1), wait()),
+    ]
+
+
+def adminer(number: str, customer: str, price: str) -> list[Move]:
+    return [
+        *(on("New item"), wait(), on("number", 250), write(number), on("customer", 250), write(customer)),
+        *(on("price", 260), write(price), on("Save"), wait()),
+    ]
+
+
 DEMONSTRATIONS = {
     moves.__name__: Demonstration(task, moves)
     for moves, task in (
@@ -91,5 +119,9 @@ DEMONSTRATIONS = {
         (calc, 'Rename the sheet to "{name}", and save'),
         (gimp, 'Scale the image to a width of "{width}", and overwrite the file'),
         (django, 'Give the user "{user}" the first name "{first}", the address "{email}" and staff status'),
+        (gnucash, 'Add the customer "{company}" of "{street}", and save'),
+        (jedit, 'Replace every "{old}" with "{new}", and save'),
+        (gitgui, 'Create the branch "{branch}", and stay on this one'),
+        (adminer, 'Insert order "{number}" for "{customer}" at "{price}"'),
     )
 }

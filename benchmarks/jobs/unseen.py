@@ -9,10 +9,12 @@ from benchmarks.screens.stage import Stage
 
 _BOOK = """<?xml version="1.0" encoding="utf-8" ?>
 <gnc-v2 xmlns:gnc="http://www.gnucash.org/XML/gnc" xmlns:book="http://www.gnucash.org/XML/book"
- xmlns:act="http://www.gnucash.org/XML/act"><gnc:book version="2.0.0"><book:id type="guid">{0:032x}</book:id>
-<gnc:account version="2.0.0"><act:name>Root Account</act:name><act:id type="guid">{1:032x}</act:id>
+ xmlns:act="http://www.gnucash.org/XML/act"><gnc:book version="2.0.0">
+<book:id type="guid">00000000000000000000000000000001</book:id>
+<gnc:account version="2.0.0"><act:name>Root Account</act:name>
+<act:id type="guid">00000000000000000000000000000002</act:id>
 <act:type>ROOT</act:type></gnc:account></gnc:book></gnc-v2>
-""".format(1, 2)  # noqa: UP032
+"""
 _ADMINER = """<?php
 function adminer_object() {
     class Open extends Adminer { function login($login, $password) { return true; } }
@@ -28,7 +30,7 @@ def gnucash(stage: Stage) -> None:
     stage.run("gsettings", "set", "org.gnucash.GnuCash.dialogs.new-user", "first-startup", "false")
     stage.run("gsettings", "set", "org.gnucash.GnuCash.dialogs.totd", "show-at-startup", "false")
     (stage.home / "shop.gnucash").write_bytes(gzip.compress(_BOOK.encode()))
-    stage.start("gnucash", "--nosplash", "shop.gnucash", NO_AT_BRIDGE="1")
+    stage.start("gnucash", "shop.gnucash", NO_AT_BRIDGE="1")
     stage.place("shop.gnucash", 10, 10, 1000, 640)
 
 
@@ -40,7 +42,9 @@ def _customers(stage: Stage) -> set[tuple[str, ...]]:
 
 def jedit(stage: Stage) -> None:
     (settings := stage.home / ".jedit/properties").parent.mkdir()
-    settings.write_text(f"firstTime=false\ntip.show=false\nlookAndFeel={STYLES[stage.look.theme]}\n")
+    settings.write_text(
+        f"firstTime=false\ntip.show=false\nlookAndFeel={STYLES['flat' if stage.look.percent > 100 else 'light']}\n"
+    )
     options = f"-Duser.home={stage.home} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
     stage.start("jedit", "-nosplash", "-noserver", "notes.txt", JAVA_TOOL_OPTIONS=options)
     stage.place("jEdit", 10, 10, 900, 640)
