@@ -168,3 +168,25 @@ def test_a_waiting_submit_shows_the_question_on_a_server_installed_with_no_local
             finally:
                 command.kill()
     assert (task["title"], task["result"]["answer"], register.saved) == ("Räum auf", "Süß", ["rm -rf ./x"])
+
+
+def test_setup_calls_outcomes_and_secret_columns_work_as_in_a_batch(on_postgres, postgres, register):
+    fleet, key = on_postgres, {"DESKHAND_FLEET_KEY": "a-key-that-both-sides-have"}
+    (fleet.folder / "enter.yaml").write_text(f"params: {{name: {{secret: true}}}}\nsteps:\n{ENTER}")
+    (fleet.folder / "rows.csv").write_text("who,pin\nAnn,sesame42\nBob,walrus77\n")
+    routine = fleet.routine("""
+    params: {who: null, pin: {secret: true}}
+    setup: [{command: type, text: "begun\\n"}]
+    steps:
+      - {command: call, routine: enter.yaml, with: {name: "{{pin}}"}}
+      - {command: if, when: {value: "{{who}}", equals: Bob}, then: [{command: stop, outcome: exists}]}
+    """)
+    _, receipt = fleet.json("submit", "--desktop", register.flags[1], "--routine", routine, "--each", "rows.csv", **key)
+    worker = fleet.worker(*register.flags, machine="b", **key)
+    results = fleet.finished(receipt["id"])
+    assert [(each["status"], each["outcome"]) for each in results] == [("succeeded", None), ("succeeded", "exists")]
+    assert register.saved == ["begun", "sesame42", "walrus77"]
+    fleet.command("results", receipt["id"], "-o", "out.csv")
+    files = [path for path in (fleet.folder / "b").rglob("*") if path.is_file()] + [fleet.folder / "out.csv"]
+    written = b"".join([postgres.dump(fleet.url), worker.log.encode(), *map(Path.read_bytes, files)])
+    assert b"exists" in written and not any(pin in written for pin in (b"sesame42", b"walrus77"))
