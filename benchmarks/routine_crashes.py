@@ -65,6 +65,7 @@ def until_it_ends(app: App, server: ChatServer, folder: Path, rng: Random) -> tu
             until(lambda size=size: written() > size or process.poll() is not None, 120)
             time.sleep(rng.uniform(0, 4))
             process.kill()
+            print(kills, written(), len(app.deeds), flush=True)
             if said := process.stdout.read():
                 return json.loads(said).get("status", "refused"), kills
     raise AssertionError("it makes no progress")

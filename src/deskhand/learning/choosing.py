@@ -14,9 +14,12 @@ from deskhand.screen import matching, values
 from deskhand.screen.parts import Control
 from deskhand.screen.queries import Miss
 from deskhand.screen.snapshot import Snapshot
+from deskhand.vision.ink import between_rules
 from deskhand.vision.ocr import Text
 
 _IN_A_LIST = ("up", "down", "home", "end", "pageup", "pagedown")
+_NARROWEST = 60
+"""Pixels across a menu."""
 
 
 @dataclass(frozen=True)
@@ -158,6 +161,10 @@ def _item_at(snapshot: Snapshot, region: Rect, point: Point, kind: str) -> Text 
     """Return the first words of the row at a point, in the menu or the list that the point is in."""
     popup = snapshot.window_at(point)
     own = popup.rect if popup and popup.popup else region
+    # A submenu may not be made out as a window, but its side parts it from its parent.
+    across = between_rules(snapshot.frame.pixels, Rect(own.x, point.y - 4, own.width, 8))
+    part = next((each for each in across if each.x <= point.x < each.right and each.width > _NARROWEST), own)
+    own = own._replace(x=part.x, width=part.width)
     row = [
         text
         for text in choices.offered(snapshot, own, None, kind)

@@ -70,6 +70,8 @@ class Describer:
             selects = clicks == 2 and any(rect.width < line.rect.width - line.rect.height for rect in lit)
             if aim := self._word(at, line, clicks, for_keys or in_document, selects):
                 return aim
+        if for_keys and not control and (aim := self._blank_box(at)):
+            return aim
         if control and in_document and not (lines and not for_keys):
             return self._in_area(control, at)
         if (text := self._text_at(at, control, effects)) and (aim := self._worded(text)):
@@ -106,9 +108,7 @@ class Describer:
         """Return a field, a list or an area. A click inside a date, or on a field's own button, keeps its place."""
         base = [Target(kind="field" if box.kind in FIELDS else box.kind)]
         if box.caption and self._is_caption(box.caption):
-            base.insert(
-                0, Target(label=self._wording.name(box.caption.text), kind="" if box.kind in FIELDS else box.kind)
-            )
+            base.insert(0, replace(base[0], label=self._wording.name(box.caption.text)))
         aim = next(filter(None, (self._singled_out(each, box.rect) for each in base)), None)
         return _exactly(aim, at) if aim and at and box.kind in FIELDS and not box.is_empty else aim
 
@@ -141,6 +141,13 @@ class Describer:
         """The middle of an empty one will do. In another, the caret goes where the click does."""
         aim = self.input(area)
         return _exactly(aim, at) if aim and (area.lines or not area.caption) else aim
+
+    def _blank_box(self, at: Point) -> Aim | None:
+        """Return a field that is not made out, by the caption that leads to its box."""
+        captions = sorted(filter(self._is_caption, self._fixed), key=lambda text: math.dist(text.rect.centre, at))
+        targets = (Target(label=self._wording.name(text.text), kind="field") for text in captions[:6])
+        aims = (Aim(each, found) for each in targets if (found := self._finds(each, Rect.around(at, 2, 2))))
+        return next(aims, None)
 
     def _after_caption(self, at: Point) -> Aim | None:
         """Return a field that is not made out, by the words just before it."""
@@ -247,6 +254,7 @@ class Describer:
         yield from (replace(each, row=self._name(text)) for text in about[:2] for each in kinds)
         yield from kinds
         row = [] if base.kind in ("canvas", "word") else row
+        row.sort(key=lambda text: (self._telling(text)[0], text.rect.x > rect.x, abs(text.rect.x - rect.x)))
         yield from (replace(each, row=self._name(text)) for text in row for each in kinds)
         holders = (smallest_at(self._snapshot.groups, rect.centre), self._snapshot.window_at(rect.centre))
         titles = [each.title.rpartition(" - ")[2] for each in holders if each and not each.title.endswith("...")]
@@ -288,8 +296,7 @@ class Describer:
             shown = []
         # A parameter's value says well enough which screen this is, and its neighbours are other values.
         named = template.names(" ".join(target.naming)) or target.row or target.near or target.within
-        named = named or target.kind == "word"
-        around = () if named else tuple(neighbours)
+        around = () if named or target.kind == "word" else tuple(neighbours)
         first = next(iter(neighbours.values()), None)
         near = first and math.dist(first.rect.centre, found.point) < _FARTHEST_PICTURED
         picture = None
@@ -326,7 +333,8 @@ class Describer:
         above = Rect(rect.x, rect.y - rect.height, rect.width, rect.height // 2)
         wrapped = any(t.rect.intersect(above).area and len(t.text.split()) > 3 for t in self._snapshot.texts)
         prose = len(text.text.split()) > 7 or text.text.endswith(".") or (wrapped and not text.text[:1].isupper())
-        return not prose and not self._wording.is_private(text.text)
+        stump = len(text.text) < 2 and text.text.islower()
+        return not (prose or stump) and not self._wording.is_private(text.text)
 
 
 def _exactly(aim: Aim, point: Point) -> Aim:

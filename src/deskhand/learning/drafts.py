@@ -42,7 +42,7 @@ def draft_all(
 class _Drafter:
     def __init__(self, wording: Wording, snapshots: Snapshots) -> None:
         self._wording, self._snapshots = wording, snapshots
-        self._focus: Rect | None = None
+        self._focus: Aim | None = None
         """The field that was clicked last, if nothing since has taken the focus from it."""
         self._pointer: list[Point] = []
         self._past = outcomes.Past()
@@ -152,14 +152,14 @@ class _Drafter:
         found = aim.found if aim else None
         if aim:
             self._wording.know(" ".join(aim.target.naming))
-        if found and found.control and found.kind in INPUTS:
-            self._focus, effects = found.control.rect, [rect for rect in effects if not _is_field(before, rect)]
+        if found and found.kind in INPUTS:
+            self._focus, effects = aim, [rect for rect in effects if not _is_field(before, rect)]
         lit = found is not None and found.kind == "text" and _is_lit(before, after, found.rect)
         step, outcome = as_step(action, self._wording, **more), self._outcome(done, found, effects)
         layout = self._layout(before) if done.key else ()
         return Draft(step, done, found, outcome, layout, self._premise(before, aim), lit=lit)
 
-    def _typing(self, earlier: RecordedInput | None, rest: Sequence[RecordedInput], focus: Rect | None) -> list[Draft]:
+    def _typing(self, earlier: RecordedInput | None, rest: Sequence[RecordedInput], focus: Aim | None) -> list[Draft]:
         """Text goes to the field that it appeared in, by that field's name, however the focus got there."""
         done, action = rest[0], rest[0].action
         assert isinstance(action, actions.Type)
@@ -172,10 +172,12 @@ class _Drafter:
         pieces = body.removesuffix("\t").split("\t")
         boxes = typed.receivers(pieces, before, after, effects, cleared=cleared)
         if not boxes[0] and focus:  # Enter may have taken the text away
-            known = (box for box in typed.inputs_of(before, after) if box.rect.is_about(focus, 0.7))
+            known = (box for box in typed.inputs_of(before, after) if box.rect.is_about(focus.found.rect, 0.7))
             boxes[0] = next((box for box in known if box.is_empty or cleared), None)
         describer = Describer(before, self._wording)
         aims = [describer.input(box) for box in boxes if box and ("\n" not in body or box.kind == "area")]
+        if not aims and focus and focus.target.label and typed.shows(after.field_at(focus.found.rect), body):
+            aims = [focus]  # it is known only by its box
         if len({aim.found.rect for aim in aims if aim}) != len(pieces):
             self._past.typed += filter(None, map(matching.skeleton, body.split("\n")))
             echoed = not action.text.endswith("\n") and not secret and self._is_echoed(action.text, after, effects)

@@ -12,6 +12,7 @@ from deskhand.locators import expectations
 from deskhand.routines import steps, template
 from deskhand.routines.forms import Expect, Target
 from deskhand.routines.routine import DEFAULT_TIMEOUT
+from deskhand.screen.parts import INPUTS
 
 _MOVES_FOCUS = ("tab", "shift+tab")
 _CLEARS = ("ctrl+a", "super+a", "backspace", "delete", "home", "end", "shift+home", "shift+end")
@@ -102,7 +103,9 @@ def _absorb_preparation(draft: Draft, kept: list[Draft]) -> Draft:
     """A verb finds its control and replaces its value, so the steps that did that are no longer needed."""
     while kept and not (kept[-1].outcome.news or kept[-1].outcome.opened):
         last = kept[-1]
-        clicked = last.step.command == "click" and "button" not in last.params
+        # A link may stand just where the next page has its first field.
+        in_field = bool(last.found and last.found.kind in INPUTS) or not last.outcome.came
+        clicked = last.step.command == "click" and "button" not in last.params and in_field
         if (clicked or _sets(last)) and last.is_at(draft) and last.target and isinstance(draft.step, steps.Aimed):
             # As it looked before it had the focus, which is how playing will find it.
             own = draft.target or last.target

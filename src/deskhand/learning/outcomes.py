@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from deskhand.core.geometry import Rect
+from deskhand.core.geometry import Rect, bounds
 from deskhand.learning.wording import Wording
 from deskhand.locators import trouble
 from deskhand.routines import template
@@ -158,7 +158,7 @@ def observe(
         if len(value) > 3 and matching.phrases(outside, matching.literal(value)).sure
     ]
     vanished = [template.slot(name) for name in shown if not _is_on(after, values[name])]
-    opened, closed = _own_window(after, before), _own_window(before, after)
+    opened, closed = _own_window(after, before, effects), _own_window(before, after, effects)
     inside = [
         wording.steady(t.text)
         for t in touched(before)
@@ -177,10 +177,12 @@ def _is_steady(text: Text, snapshot: Snapshot, past: Past) -> bool:
     return role != "title" and not echoed and (not in_document or bool(_GOOD_NEWS.match(text.text)))
 
 
-def _own_window(snapshot: Snapshot, other: Snapshot) -> Window | None:
-    """Return the window in front, if the other screen does not have it."""
+def _own_window(snapshot: Snapshot, other: Snapshot, effects: Sequence[Rect]) -> Window | None:
+    """Return the window in front, if the other screen does not have it, and has other pixels there."""
     front = dialogs.front(snapshot)
-    same = front and any(
+    if not (front and effects) or bounds(effects).intersect(front.rect).area < front.rect.area / 3:
+        return None
+    same = any(
         each.rect.is_about(front.rect, 0.8) or (front.title and each.title == front.title) for each in other.windows
     )
     return None if same else front

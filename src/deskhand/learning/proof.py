@@ -112,6 +112,9 @@ def _doubts(draft: Draft, earlier: Sequence[Draft]) -> list[str]:
             target.offset and not (target.text or target.label) and step.command != "scroll"
         ),
         "goes by its distance from the words beside it.": target.offset and target.text and target.kind == "area",
+        "turns a box over whatever its state, since its tick could not be made out.": (
+            step.command == "click" and target.kind in ("checkbox", "switch") and not draft.done.step
+        ),
         "goes by order: no words told its target from the others like it.": target.nth,
         "goes by its picture alone, which another theme may draw differently.": (
             target.image and not target.needs_ocr and not target.tooltip

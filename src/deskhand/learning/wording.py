@@ -121,7 +121,7 @@ class Wording:
     def steady(self, text: str) -> str:
         """The longest stretch of the text that holds neither a number nor a parameter."""
         stretches = re.split(r"\S*(?:\{\{[^{}]+\}\}|[\d#＊])\S*", self.seen(text))
-        return max((" ".join(each.split()[:5]).strip(" :.,\"'") for each in stretches), key=len)
+        return max((" ".join(each.split()[:5]).strip(" :.,-\"'") for each in stretches), key=len)
 
     def _named(self, text: str, flags: int, rest: Callable[[str], str]) -> str:
         if not self.values:

@@ -133,6 +133,8 @@ class _Search:
         if self._use:
             self._require_in_front(snapshot, found.point)
             control = found.control or snapshot.control_at(found.point)
+            if found.kind == "area" and found.control and not snapshot.control_at(found.point, ("area",)):
+                raise Miss(f"found it at {found.point}, but under another window", places=[found.rect])
             if control and found.by != "image" and control.greyed > SURELY_GREYED and control.kind != "tab":
                 raise Miss(f"found it at {found.point}, but greyed out", places=[found.rect])
         return found

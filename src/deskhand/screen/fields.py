@@ -143,3 +143,20 @@ def _marks(frame: Frame, rect: Rect, ink: int = _INK) -> NDArray[np.uint8]:
         return np.zeros((1, 1), np.uint8)
     grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY).astype(np.int16)
     return (np.abs(grey - np.median(grey[::2, ::2])) > ink).astype(np.uint8)
+
+
+def whole(frame: Frame, piece: Rect) -> Rect:
+    """Return the outlined box of one colour that this is only a part of, or else the piece itself."""
+    around = Rect(0, piece.y - 2 * piece.height, frame.size.width, 5 * piece.height).intersect(frame.size.rect)
+    inner = piece.grow(-4).intersect(around)
+    if not inner.area:
+        return piece
+    patch = np.ascontiguousarray(frame.pixels[around.slices][:, :, 1])
+    inner = inner._replace(y=inner.y - around.y)
+    rows, columns = np.nonzero(patch[inner.slices] == np.bincount(patch[inner.slices].ravel()).argmax())
+    seed = inner.x + int(columns[len(rows) // 2]), inner.y + int(rows[len(rows) // 2])
+    flags = 4 | cv2.FLOODFILL_MASK_ONLY | cv2.FLOODFILL_FIXED_RANGE
+    area, _, _, (x, y, width, height) = cv2.floodFill(patch, None, seed, (0,), (2,), (2,), flags)
+    box = Rect(x, around.y + y, width, height).grow(2)
+    closed = y > 0 and y + height < around.height and area > 0.8 * width * height
+    return box if closed and box.intersect(piece).area > 0.7 * piece.area and box.area > 1.4 * piece.area else piece

@@ -1,15 +1,16 @@
 """From a description to one thing in a snapshot, or to the reason why there is not exactly one."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations, pairwise
 
 from deskhand.core.geometry import Point, Rect
 from deskhand.screen import dialogs, matching
-from deskhand.screen.canvas import canvases
-from deskhand.screen.parts import FIELDS, INPUTS, TOGGLES, WORDED, Control, in_reading_order, words_of
+from deskhand.screen.canvas import box_beside, canvases
+from deskhand.screen.parts import FIELDS, INPUTS, TOGGLES, WORDED, Control, in_reading_order, in_rows, words_of
 from deskhand.screen.snapshot import Snapshot
-from deskhand.vision.ocr import Text
+from deskhand.vision.ocr import Text, join
 
 NO_MATCH = "found no match"
 SURELY_GREYED = 0.85
@@ -211,10 +212,22 @@ def _worded(query: Query, wanted: str, snapshot: Snapshot) -> list[Found]:
         lines = [text for text in snapshot.texts if matching.skeleton(wanted) in matching.skeleton(text.text)]
         links = _named(query, [link for line in lines for link in snapshot.links_in(line)], wanted)
         found = [Found(link.rect.centre, link.rect, "link", (link.rect,)) for link in links]
+    if not found and " " in wanted and (not kinds or "link" in kinds):  # a link's words may be found one by one
+        runs = [join(run) for run in _runs_of_links(snapshot, wanted.count(" ") + 1)]
+        found = [Found(run.rect.centre, run.rect, "link", (run.rect,)) for run in _named(query, runs, wanted)]
     if not found and len(wanted) == 1 and (not kinds or "icon" in kinds):
         icons = [each for each in snapshot.controls if each.kind == "icon" and not each.dimmed]
         found = [_as_found(each) for each in icons if matching.closeness(snapshot.sign_on(each), wanted)]
     return found
+
+
+def _runs_of_links(snapshot: Snapshot, most: int) -> Iterator[list[Text]]:
+    """Yield the links that follow one another with just a space between them."""
+    for row in in_rows(text for text in snapshot.texts if text.kind == "link"):
+        for start, end in combinations(range(len(row)), 2):
+            run = row[start : end + 1]
+            if len(run) <= most and all(b.rect.x - a.rect.right < 0.7 * a.rect.height for a, b in pairwise(run)):
+                yield run
 
 
 def _captioned(query: Query, snapshot: Snapshot) -> list[Found]:
@@ -229,7 +242,15 @@ def _captioned(query: Query, snapshot: Snapshot) -> list[Found]:
         pairs = [(text, control) for control in controls for text in captions(control) if text]
         if named := _named(query, [text for text, _ in pairs], query.label):
             return list({control: _as_found(control, text) for text, control in pairs if text in named}.values())
-    return _list_boxes(query, snapshot) if query.kind == "list" else []
+    return _list_boxes(query, snapshot) if query.kind == "list" else _blank_boxes(query, snapshot)
+
+
+def _blank_boxes(query: Query, snapshot: Snapshot) -> list[Found]:
+    """Return the plain boxes by these words, for a field that is not made out. Typing proves that it takes keys."""
+    free = [text for text in snapshot.texts if text.kind == "text" and not snapshot.named_by(text)]
+    seen = matching.named(free, query.label, whole=True).sure if query.kind == "field" else []
+    boxes = [(box, text) for text in seen if (box := box_beside(snapshot, text.rect))]
+    return [Found(box.centre, box, "field", (text.rect,)) for box, text in boxes]
 
 
 def _list_boxes(query: Query, snapshot: Snapshot) -> list[Found]:

@@ -24,6 +24,7 @@ def reconciled(found: Detections, frame: Frame) -> Detections:
     controls = [box for box in controls if not _is_caption_of_toggle(box, controls)]
     controls, found = _without_lists(_by_company(controls), found)
     found = replace(found, panes=[*found.panes, *_bare_windows(replace(found, controls=controls), frame.size.rect)])
+    controls = _whole_fields(controls, frame)
     areas = [pane.rect for pane in found.panes if pane.kind == "area"]
     texts = _joined([part for text in found.texts for part in _parted(text, controls)], controls, areas)
     texts = [replace(text, rect=rect) for text in texts for rect in between_rules(frame.pixels, text.rect)]
@@ -33,6 +34,18 @@ def reconciled(found: Detections, frame: Frame) -> Detections:
         if box.name in INPUTS:
             controls[number], texts = with_its_ink(box, texts, frame)
     return replace(found, texts=texts, controls=controls)
+
+
+def _whole_fields(controls: Sequence[Box], frame: Frame) -> list[Box]:
+    """Return the controls with the pieces of a large field put together. Its paper shows how far it goes."""
+    grown = [
+        replace(box, rect=fields.whole(frame, box.rect)) if box.name == "field" and not box.called else box
+        for box in controls
+    ]
+    kept: list[Box] = []
+    for box in sorted((box for box in grown if box.name == "field"), key=lambda box: -box.rect.area):
+        kept += [box] * all(min(each.rect.intersect(box.rect)[2:]) < box.rect.height / 2 for each in kept)
+    return [box for box in grown if box.name != "field" or any(box is each for each in kept)]
 
 
 def with_its_ink(field: Box, texts: Sequence[Box], frame: Frame) -> tuple[Box, list[Box]]:

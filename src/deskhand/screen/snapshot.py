@@ -107,11 +107,18 @@ class Snapshot:
         )
 
     def control_at(self, point: Point, kinds: Sequence[str] = ()) -> Control | None:
-        return smallest_at([each for each in self.controls if not kinds or each.kind in kinds], point, margin=2)
+        """A text area may run on under a dialog, and is not at the points that it covers."""
+        window = self.window_at(point)
+        own = [each for each in self.controls if not kinds or each.kind in kinds]
+        own = [each for each in own if each.kind != "area" or not window or window.rect.grow(12).holds(each.rect)]
+        return smallest_at(own, point, margin=2)
 
     def field_at(self, place: Rect) -> Control:
         """Return the input that is known to be at this place, even if the detector does not make it out now."""
         found = next((each for each in self.controls if each.kind in INPUTS and each.rect.is_about(place)), None)
+        heights = sorted(each.rect.height for each in self.found.texts)
+        if heights and place.height > 3.6 * heights[len(heights) // 2] and not (found and found.lines):
+            return Control("area", Box(place, "area"), tuple(e for e in self.lines if place.contains(e.rect.centre)))
         if found and (found.kind != "field" or found.rect.x - place.x < place.height / 2):  # with its text's start
             return found
         box, texts = relations.with_its_ink(Box(place, "field"), self.found.texts, self.frame)

@@ -34,14 +34,20 @@ def outlines(found: Detections, screen: Rect) -> list[Pane]:
 
 
 def _distinct(found: Detections) -> list[Pane]:
-    """Return the outlines of windows. Of two that are much the same and have one title, the clearer is the window."""
+    """Return the outlines of windows.
+
+    Of two that are much the same and have one title, the clearer is the window. One that runs from side to side of a
+    titled window is a part of it, under a heading.
+    """
     titles = [box for box in found.texts if box.chance("title") > 0.3]
     panes = [pane for pane in found.panes if pane.kind in WINDOWS]
     heads = {pane: [box.rect for box in titles if _heads(box, pane.rect)] for pane in panes}
 
     def doubles(pane: Pane, other: Pane) -> bool:
         alike = heads[pane] == heads[other] != [] and pane.rect.is_about(other.rect, 0.7)
-        return alike and other.clarity > pane.clarity
+        sides = max(abs(pane.rect.x - other.rect.x), abs(pane.rect.right - other.rect.right))
+        inside = sides <= 12 and other.rect.y + 12 < pane.rect.y and pane.rect.bottom <= other.rect.bottom + 12
+        return (alike and other.clarity > pane.clarity) or bool(inside and heads[other] and pane.kind == "window")
 
     return [pane for pane in panes if not any(doubles(pane, other) for other in panes)]
 
