@@ -57,15 +57,15 @@ def until_it_ends(app: App, server: ChatServer, folder: Path, rng: Random) -> tu
     command += ["--heal", *model_flags(server), "--no-hitl", "--json", "--runs-dir", runs]
 
     def written() -> int:
-        return sum(path.stat().st_size for path in runs.glob("*/journal.jsonl"))
+        return sum(path.read_bytes().count(b"\n") for path in runs.glob("*/journal.jsonl"))
 
     for kills in range(1000):
-        size, resume = written(), [each for path in runs.glob("*/journal.jsonl") for each in ("--resume", path.parent)]
+        lines = written() + rng.randint(1, 30)  # not seconds, which on a busy machine would leave no step finished
+        resume = [each for path in runs.glob("*/journal.jsonl") for each in ("--resume", path.parent)]
         with start_deskhand(*command, *resume, stderr=subprocess.DEVNULL) as process:
-            until(lambda size=size: written() > size or process.poll() is not None, 120)
-            time.sleep(rng.uniform(0, 4))
+            until(lambda lines=lines: written() >= lines or process.poll() is not None, 120)
+            time.sleep(rng.uniform(0, 0.2))
             process.kill()
-            print(kills, written(), len(app.deeds), flush=True)
             if said := process.stdout.read():
                 return json.loads(said).get("status", "refused"), kills
     raise AssertionError("it makes no progress")

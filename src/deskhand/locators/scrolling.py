@@ -257,6 +257,9 @@ class TableReader:
         """Return whether it moves after all. An application that is busy looks just like the end of its list."""
         rows = pages[-1].rows
         if len(pages) == 1:
+            self._at = self._at._replace(y=rows[0].y)  # what was taken for its last row may be no part of it
+            if await self._turn("down", 1):
+                return True
             full = len(rows) > 1 and self._view.bottom - rows[-1].y < 2 * (rows[-1].y - rows[-2].y)
             return await waiting.changes_within(self._controller, before, self._view, _SLOW_SECONDS * full)
         ways: tuple[Direction, ...] = ("up", "down")

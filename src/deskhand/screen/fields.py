@@ -3,6 +3,10 @@
 Whether a field is empty, and where its text ends, decide what is saved. So these are not left to the detector alone.
 """
 
+import math
+from collections.abc import Sequence
+from statistics import median
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -160,3 +164,8 @@ def whole(frame: Frame, piece: Rect) -> Rect:
     box = Rect(x, around.y + y, width, height).grow(2)
     closed = y > 0 and y + height < around.height and area > 0.8 * width * height
     return box if closed and box.intersect(piece).area > 0.7 * piece.area and box.area > 1.4 * piece.area else piece
+
+
+def tallest(lines: Sequence[Rect]) -> float:
+    """Return the height past which an input is a text area, going by the lines on the screen."""
+    return 3.6 * median(line.height for line in lines) if lines else math.inf

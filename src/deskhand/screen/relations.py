@@ -24,7 +24,7 @@ def reconciled(found: Detections, frame: Frame) -> Detections:
     controls = [box for box in controls if not _is_caption_of_toggle(box, controls)]
     controls, found = _without_lists(_by_company(controls), found)
     found = replace(found, panes=[*found.panes, *_bare_windows(replace(found, controls=controls), frame.size.rect)])
-    controls = _whole_fields(controls, frame)
+    controls = _whole_fields(controls, found.texts, frame)
     areas = [pane.rect for pane in found.panes if pane.kind == "area"]
     texts = _joined([part for text in found.texts for part in _parted(text, controls)], controls, areas)
     texts = [replace(text, rect=rect) for text in texts for rect in between_rules(frame.pixels, text.rect)]
@@ -36,16 +36,19 @@ def reconciled(found: Detections, frame: Frame) -> Detections:
     return replace(found, texts=texts, controls=controls)
 
 
-def _whole_fields(controls: Sequence[Box], frame: Frame) -> list[Box]:
+def _whole_fields(controls: Sequence[Box], texts: Sequence[Box], frame: Frame) -> list[Box]:
     """Return the controls with the pieces of a large field put together. Its paper shows how far it goes."""
-    grown = [
-        replace(box, rect=fields.whole(frame, box.rect)) if box.name == "field" and not box.called else box
-        for box in controls
-    ]
+    tallest = fields.tallest([text.rect for text in texts])
+
+    def whole(box: Box) -> Box:
+        rect = fields.whole(frame, box.rect)
+        return replace(box, rect=rect, name="area" if rect.height > tallest and rect != box.rect else "field")
+
+    grown = [whole(box) if box.name == "field" and not box.called else box for box in controls]
     kept: list[Box] = []
-    for box in sorted((box for box in grown if box.name == "field"), key=lambda box: -box.rect.area):
+    for box in sorted((box for box in grown if box.name in ("field", "area")), key=lambda box: -box.rect.area):
         kept += [box] * all(min(each.rect.intersect(box.rect)[2:]) < box.rect.height / 2 for each in kept)
-    return [box for box in grown if box.name != "field" or any(box is each for each in kept)]
+    return [box for box in grown if box.name not in ("field", "area") or any(box is each for each in kept)]
 
 
 def with_its_ink(field: Box, texts: Sequence[Box], frame: Frame) -> tuple[Box, list[Box]]:

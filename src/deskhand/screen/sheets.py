@@ -16,6 +16,7 @@ from deskhand.vision.ocr import Text, join
 
 _MOST_NAMED = 5
 _FEWEST_ALIKE = 3
+_LIKE_DIGITS = "oOlI|"
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,8 @@ def _borne_out(cells: list[list[Text | None]]) -> list[list[Text | None]]:
     """Return the cells without the doubts that the rest of their column settles.
 
     A doubted word is sure if the column surely has it, and none of its rivals. A code such as "order10276" is sure if
-    just one of its readings has the shape that nearly all of the column has, and the others differ only in look-alikes.
+    just one of its readings has the shape that nearly all of the column has, and the others differ only in look-alikes
+    or have letters that the column has not.
     """
     columns = [[cell for cell in column if cell] for column in zip(*cells, strict=True)]
     known = [{cell.text for cell in column if not cell.unsure} for column in columns]
@@ -93,7 +95,8 @@ def _borne_out(cells: list[list[Text | None]]) -> list[list[Text | None]]:
         if not any(map(str.isdigit, cell.text)):
             return replace(cell, unsure=readings & sure != {cell.text})
         fitting = [each for each in readings if _shape(each) == shape]
-        if len(fitting) == 1 and all(matching.looks_same(each, fitting[0]) for each in readings):
+        rivals = [each for each in cell.others if set(_shape(each)) <= set(f"{shape}9-{_LIKE_DIGITS}")]
+        if len(fitting) == 1 and all(matching.looks_same(each, fitting[0]) for each in (cell.text, *rivals)):
             return replace(cell, text=fitting[0], unsure=False)
         return cell
 
@@ -101,7 +104,7 @@ def _borne_out(cells: list[list[Text | None]]) -> list[list[Text | None]]:
 
 
 def _shape(text: str) -> str:
-    return re.sub(r"\d+", "9", text)
+    return re.sub(r"\d+", "9", text).removeprefix("-")
 
 
 def is_lettered(headings: Sequence[str]) -> bool:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
-from deskhand.screen import relations, windows
+from deskhand.screen import fields, relations, windows
 from deskhand.screen.captions import captioned
 from deskhand.screen.parts import (
     INPUTS,
@@ -116,8 +116,7 @@ class Snapshot:
     def field_at(self, place: Rect) -> Control:
         """Return the input that is known to be at this place, even if the detector does not make it out now."""
         found = next((each for each in self.controls if each.kind in INPUTS and each.rect.is_about(place)), None)
-        heights = sorted(each.rect.height for each in self.found.texts)
-        if heights and place.height > 3.6 * heights[len(heights) // 2] and not (found and found.lines):
+        if place.height > fields.tallest([each.rect for each in self.found.texts]) and not (found and found.lines):
             return Control("area", Box(place, "area"), tuple(e for e in self.lines if place.contains(e.rect.centre)))
         if found and (found.kind != "field" or found.rect.x - place.x < place.height / 2):  # with its text's start
             return found

@@ -121,7 +121,7 @@ def find_tables(
 
     for run in sorted(_runs([each for each in controls if each.kind == "heading"]), key=len, reverse=True):
         if is_free(bounds([each.rect for each in run])) and (table := _headed(frame, run, frames, lines)):
-            tables.append(table)
+            tables += [table] * all(each.rect.intersect(table.rect).area < each.rect.area / 2 for each in tables)
     for place in frames:
         own = [line for line in lines if place.contains(line.rect.centre)]
         if all(is_free(line.rect) for line in own) and (table := _plain(place, own, framed=True)):
@@ -162,6 +162,8 @@ def _headed(frame: Frame, run: Sequence[Control], frames: Sequence[Rect], lines:
     rows = in_rows(line for line in below if line.rect.right > top.x + 2)
     if not outer:  # it goes on for as long as its rows follow closely, and look like rows
         rows = _until_a_gap(in_rows(line for line in below if line.rect.right > top.x - 3 * top.height), named)
+    elif (last := _before_a_footer(rows)) < len(rows):
+        outer, rows = outer._replace(height=rows[last][0].rect.y - rows[last][0].rect.height - outer.y), rows[:last]
     if rows and len(rows[0]) > 2 and all(is_pale(frame, line.rect) for line in rows[0]):
         top, rows = top.union(bounds([line.rect for line in rows[0]]).grow(4)), rows[1:]  # a row of filters
     # To its left may be the rows' numbers or a heading that was missed, which keep to its rows, or a side bar.
@@ -197,6 +199,17 @@ def _until_a_gap(rows: Sequence[list[Line]], heading: Rect) -> list[list[Line]]:
             break
         kept.append(row)
     return kept
+
+
+def _before_a_footer(rows: Sequence[list[Line]]) -> int:
+    """Return how many rows are the table's. A frame that is too tall takes in what is out of step, and no cells."""
+    middles = [row[0].rect.centre.y for row in rows]
+    for number in range(3, len(rows)):
+        widest = max(b - a for a, b in pairwise(middles[:number]))
+        unlike = all(line.box.chance("cell") < _MAY_BE_CELL for line in rows[number])
+        if unlike and middles[number] - middles[number - 1] > 1.25 * widest:
+            return number
+    return len(rows)
 
 
 def _rules(frame: Frame, cells: Sequence[Line]) -> tuple[int, ...]:
