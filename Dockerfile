@@ -22,9 +22,9 @@ CMD ["bash", "/opt/desktop/desktop.sh"]
 
 
 FROM base AS deskhand
-# The embedded model's runtime links against this.
+# FreeRDP and Xvfb are for rdp:// desktops. The embedded model's runtime links against libgomp1.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends libgomp1 \
+    && apt-get install -y --no-install-recommends freerdp2-x11 libgomp1 xvfb \
     && rm -rf /var/lib/apt/lists/*
 ARG EXTRAS=ocr,local
 COPY pyproject.toml constraints.txt README.md LICENSE /opt/deskhand/

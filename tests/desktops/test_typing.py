@@ -8,7 +8,7 @@ from deskhand.core.actions import Press, Type
 from deskhand.core.address import LAYOUTS
 from deskhand.core.errors import ActionError, DesktopError
 from deskhand.desktops.gestures import Hands
-from deskhand.desktops.vnc.layouts import positions
+from deskhand.desktops.layouts import positions
 from tests.support.vnc_servers import SERVERS, tigervnc
 from tests.support.witnesses import FIELDS, Xev, eventually, opened, terminal
 

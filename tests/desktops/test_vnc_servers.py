@@ -1,17 +1,11 @@
 """Encodings, security, transports and mishaps, on real servers."""
 
 import asyncio
-import datetime
-import hashlib
-import ipaddress
 import signal
 
 import cv2
 import numpy as np
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from Xlib import X
 
 from deskhand.core.actions import Click, Type
@@ -22,6 +16,7 @@ from deskhand.desktops.gestures import Hands
 from deskhand.desktops.local import xguard
 from deskhand.desktops.vnc import cursor
 from deskhand.vision.changes import changes
+from tests.support.certificates import make_certificate
 from tests.support.vnc_servers import PASSWORD, SERVERS, free_port, tigervnc, wait_for, wayvnc
 from tests.support.witnesses import Xev, eventually, opened, terminal
 
@@ -68,24 +63,6 @@ async def test_every_encoding_gives_exactly_the_pixels_on_the_screen(kind):
                 display.sync()
                 assert await eventually(lambda: shows(desktop, 13 * step + 13, 7 * step + 7)), encoding  # noqa: B023
         display.close()
-
-
-def make_certificate(folder):
-    """Files for a self-signed certificate for 127.0.0.1, and its fingerprint."""
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "test")])
-    day = datetime.timedelta(1)
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]), False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    (folder / "cert.pem").write_bytes(certificate.public_bytes(pem))
-    unlocked = serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    (folder / "key.pem").write_bytes(key.private_bytes(pem, *unlocked))
-    fingerprint = hashlib.sha256(certificate.public_bytes(serialization.Encoding.DER)).hexdigest()
-    return folder / "cert.pem", folder / "key.pem", fingerprint
 
 
 async def size_of(address, home, password=PASSWORD, username=None):

@@ -32,8 +32,9 @@ async def eventually(look: Callable[[], object], expected: object = ..., seconds
 
 @contextlib.asynccontextmanager
 async def opened(server: Server, options: str = "") -> AsyncIterator[Desktop]:
-    patient = "" if server.address == "local" else "?timeout=30&"
-    desktop = await open_desktop(server.address + patient + options, password=server.password, env=server.env)
+    patient = "" if server.address == "local" else ("&" if "?" in server.address else "?") + "timeout=30&"
+    env = {"DESKHAND_HOME": str(server.folder)} | server.env
+    desktop = await open_desktop(server.address + patient + options, password=server.password, env=env)
     try:
         yield desktop
     finally:

@@ -33,7 +33,7 @@ COMMANDS = {
 
 app = App(
     name="deskhand",
-    help="Work a desktop from its pixels: any VNC server, this display, or a private sandbox.",
+    help="Work a desktop from its pixels: a VNC or RDP server, this display, or a private sandbox.",
     help_format="plaintext",
     version=lambda: deskhand.__version__,  # type: ignore[attr-defined]
     default_parameter=Parameter(negative=(), show_default=False),

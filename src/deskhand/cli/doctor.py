@@ -61,7 +61,7 @@ async def _examine(target: flags.DesktopFlags) -> list[Finding]:
     env = settings.env
     findings.append(await _desktop("desktop", chosen.address, env, chosen.password, chosen.username))
     findings += [await _desktop(other, other, env) for other in ("local", "sandbox") if other != chosen.address]
-    return [*findings, _credentials(env), *_extras(), _providers(env)]
+    return [*findings, _rdp(), _credentials(env), *_extras(), _providers(env)]
 
 
 async def _desktop(
@@ -90,6 +90,15 @@ async def _describe(desktop: "Desktop", seconds: float) -> str:
     frame = await desktop.frame()
     blank = [] if frame.pixels.any() else ["The screen is all black: it may be asleep, locked or empty."]
     return " ".join([f"{desktop.name} shows {frame.size}, opened in {seconds:.1f} s.", *blank, *await desktop.limits()])
+
+
+def _rdp() -> Finding:
+    from deskhand.desktops.rdp.freerdp import find_client
+
+    try:
+        return Finding("rdp", "ok", f"rdp:// desktops open with {find_client()}.")
+    except DeskhandError as error:
+        return Finding("rdp", "absent", str(error))
 
 
 def _credentials(env: Mapping[str, str]) -> Finding:

@@ -17,7 +17,7 @@ RunsDir = Annotated[Path | None, Parameter(help="Where runs are recorded. Defaul
 Request = Annotated[str | None, Parameter(help="Answer only if the question with this id is the one that waits.")]
 Password = Annotated[
     str | None,
-    Parameter(allow_leading_hyphen=True, help="The VNC password. VNC_PASSWORD or `credentials` keep it out of `ps`."),
+    Parameter(allow_leading_hyphen=True, help="For VNC or RDP. VNC_PASSWORD or `credentials` keep it out of `ps`."),
 ]
 
 

@@ -312,7 +312,7 @@ class Controller:
 
     async def _settle(self, before: Frame, *, patience: float, wary: bool = False) -> tuple[Frame, bool]:
         self._stop_watching()
-        settled = await self._watcher.settle(before, patience=patience, wary=wary)
+        settled = await self._watcher.settle(before, patience=patience, wary=wary, lag=self.desktop.lag)
         self._settled = settled.frame
         self._watching = asyncio.create_task(self._watch_while_idle())
         return settled.frame, bool(settled.changes)

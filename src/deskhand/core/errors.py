@@ -15,6 +15,10 @@ class DesktopError(DeskhandError):
     """The desktop cannot be reached, or stopped answering. Input in progress may or may not have arrived."""
 
 
+class AuthError(DesktopError):
+    """The server refused the login, or is not the one that was pinned. Trying again could lock the account."""
+
+
 class ActionError(DeskhandError):
     """An action cannot be carried out as asked. Nothing was sent, and the desktop is still usable."""
 

@@ -7,6 +7,7 @@ from deskhand.core.actions import Button, Direction
 from deskhand.core.errors import ActionError
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point
+from deskhand.core.systems import System
 
 # X11's numbers, which are also VNC's.
 BUTTON_NUMBERS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3, "back": 8, "forward": 9}
@@ -22,6 +23,8 @@ class Desktop(ABC):
 
     name: str = "desktop"
     """For people and for records: never holds a password."""
+    system: System | None = None
+    """What it runs, where that is known. Shortcuts and the model's prompt follow it."""
 
     @property
     def identity(self) -> str:
@@ -61,6 +64,15 @@ class Desktop(ABC):
 
     async def flush(self) -> None:  # noqa: B027 (some desktops take input at once)
         """Return once the desktop has taken all the input sent so far."""
+
+    async def pace(self) -> None:
+        """Return once further input will not reach the desktop in the same instant as the last."""
+        await self.flush()
+
+    @property
+    def lag(self) -> float:
+        """How much longer than on loopback, in seconds, a reaction may take to show once `flush` has returned."""
+        return 0
 
     @property
     def knows_pointer(self) -> bool:

@@ -90,7 +90,7 @@ class Hands:
             case actions.Press():
                 for count in range(action.repeat):
                     if count:
-                        await self._desktop.flush()
+                        await self._desktop.pace()
                         await asyncio.sleep(SAME_KEY)
                     pressed = await self._press(action.keys)
                     await asyncio.sleep(action.duration)

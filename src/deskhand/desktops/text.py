@@ -1,17 +1,23 @@
 """What it means to type a text, on any desktop."""
 
 import asyncio
+import time
 import unicodedata
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from itertools import groupby
 
 from deskhand.core.errors import ActionError, DesktopError
+from deskhand.core.frame import Frame
 from deskhand.core.keys import CONTROL_KEYS
+from deskhand.vision.settle import compare
 
 NEW_KEYMAP = 0.25
 """For applications to load a changed keymap. Chromium drops a key that comes sooner."""
 SAME_KEY = 0.003
 """Before a key goes down again. With no time between, LibreOffice takes it for auto-repeat, and types 77 as 7."""
+JITTER = 0.25
+"""The share of a round trip by which a network is taken to bring two messages closer together."""
+NOT_SHOWN = "The text was pasted, but the screen shows no sign of it."
 
 _BURST = 64
 _AT_FULL_SPEED = 1024
@@ -40,9 +46,9 @@ def check_clipboard_text(text: str) -> None:
 
 
 async def bursts(
-    keys: list[str], interval: float | None, flush: Callable[[], Awaitable[None]]
+    keys: list[str], interval: float | None, pace: Callable[[], Awaitable[None]]
 ) -> AsyncIterator[list[str]]:
-    """The keys, in groups, each handed over when it is due. `flush` waits until the desktop has taken the last."""
+    """The keys, in groups, each handed over when it is due. `pace` is the desktop's."""
     start = 0
     for end in range(1, len(keys) + 1):
         repeats = end < len(keys) and keys[end] == keys[end - 1]
@@ -50,7 +56,7 @@ async def bursts(
             continue
         yield keys[start:end]
         if repeats:
-            await flush()
+            await pace()
         if end < len(keys):
             paced = (end - start) / _PER_SECOND if end >= _AT_FULL_SPEED else 0
             await asyncio.sleep(max(interval or 0, paced, SAME_KEY if repeats else 0))
@@ -60,6 +66,16 @@ async def bursts(
 def lines_of(keys: list[str]) -> list[list[str]]:
     """Runs of characters, and the runs of named keys between them."""
     return [list(run) for _, run in groupby(keys, lambda key: len(key) == 1)]
+
+
+async def shows_change(look: Callable[[], Awaitable[Frame]], before: Frame, seconds: float) -> bool:
+    """Wait for more than a caret to change, and say whether it did."""
+    deadline = time.monotonic() + seconds
+    while all(change.is_caret for change in await compare(before, await look())):
+        if time.monotonic() >= deadline:
+            return False
+        await asyncio.sleep(0.02)
+    return True
 
 
 async def tap_and_paste(

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from dataclasses import replace
 
 from deskhand.core.address import is_local, parse_address
 from deskhand.core.errors import UsageError
@@ -16,7 +17,7 @@ def desktop_key(text: str) -> str:
             raise UsageError("A desktop is an address, or a stored name of up to 255 printable characters.")
         return text.partition("?")[0] if is_local(text) else text
     address = parse_address(text)
-    key = re.sub(r"^(wss?://)?(127\.0\.0\.1|\[::1\]):", r"\1localhost:", str(address))
+    key = str(replace(address, host=address.server[1]))
     # A proxy tells its desktops apart by the token alone.
     if address.scheme != "unix" and (token := address.path.partition("?")[2]):
         return f"{key}{_TOKEN_MARK}{hashlib.scrypt(token.encode(), salt=key.encode(), n=4096, r=8, p=1).hex()[:10]}"
@@ -36,7 +37,7 @@ def route(text: str) -> str | None:
 
 def is_relative(key: str) -> bool:
     """Whether it means another screen on each machine."""
-    return key in ("local", "sandbox") or bool(re.match(r"unix:|(wss?://)?localhost:", key))
+    return key in ("local", "sandbox") or bool(re.match(r"unix:|(\w+://([^/@]*@)?)?localhost:", key))
 
 
 def plain_name(text: str, what: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from deskhand.core.errors import DesktopError
+from deskhand.core.errors import AuthError, DesktopError
 from deskhand.core.geometry import Size
 from deskhand.rfb import auth, wire
 from deskhand.rfb.wire import ProtocolError, T
@@ -28,10 +28,6 @@ _ANONYMOUS_TLS = (TLS_NONE, TLS_PLAIN, TLS_VNC)
 _BEST_FIRST = (*_WITH_CERTIFICATE, *_ANONYMOUS_TLS, NONE, APPLE, VNC, PLAIN)
 _NEEDS_PASSWORD = (VNC, TLS_VNC, X509_VNC)
 _NEEDS_USER = (APPLE, PLAIN, TLS_PLAIN, X509_PLAIN)
-
-
-class AuthError(DesktopError):
-    """The server will not let us in, and trying again would only get us locked out."""
 
 
 class _NoCommonType(AuthError):

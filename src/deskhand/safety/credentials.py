@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from deskhand.core.address import FORMS, VncAddress, is_local, parse_address, parse_monitor
+from deskhand.core.address import FORMS, Address, Options, is_local, login_name, parse_address, parse_monitor
 from deskhand.core.errors import UsageError
 from deskhand.safety.stores import Credential, FileStore, KeyringStore
 
@@ -111,10 +111,10 @@ def resolve(desktop: str | None, password: str | None, env: Mapping[str, str]) -
     return Destination(name, text, password or (entry and entry.password) or untied or None, username or None)
 
 
-def _tied_to(address: VncAddress, store: Store) -> Credential | None:
+def _tied_to(address: Address[Options], store: Store) -> Credential | None:
     for entry in (*store.list(), store.from_environment()):
         if entry and entry.password and (other := _parsed(entry)) and other.server == address.server:
-            user = other.username or entry.username
+            user = login_name(other, entry.username)
             if not (user and address.username) or user == address.username:
                 return entry
     return None
@@ -136,7 +136,7 @@ def _with_options(address: str, other: str) -> str:
     return f"{place}?{'&'.join(filter(None, pairs))}".removesuffix("?")
 
 
-def _parsed(entry: Credential) -> VncAddress | None:
+def _parsed(entry: Credential) -> Address[Options] | None:
     try:
         return parse_address(_with_port(entry.address))
     except UsageError:

@@ -55,30 +55,32 @@ class Watcher:
             await asyncio.sleep(0.1)
             await self.look()
 
-    async def settle(self, before: Frame, *, patience: float = PATIENCE, wary: bool = False) -> Settled:
+    async def settle(self, before: Frame, *, patience: float = PATIENCE, wary: bool = False, lag: float = 0) -> Settled:
         """Wait for the reaction to an input that has just been sent.
 
         A small change may be only a hover or a tick, with the real reaction still to come. `wary` waits out the
-        patience in that case too, which is cheap beside a model call.
+        patience in that case too, which is cheap beside a model call. `lag` is the desktop's: what the network adds.
         """
         started = moved = monotonic()
+        quiet = QUIET + lag / 4  # jitter widens the gaps within a repaint
         # The input explains whatever was only suspected of moving by itself, and may be what sets a video going.
         self.restless, known = self.restless.known(), self.restless.known()
         frame, found = before, list[Change]()
         self._caret_moves = []
         while True:
             # An animation becomes restless, and stops holding us up, once it has outlasted any plausible repaint.
-            latest, movement = await self._look(unprompted=monotonic() - started > PATIENCE)
+            latest, movement = await self._look(unprompted=monotonic() - started > PATIENCE + lag)
             now = self._captured  # time spent comparing frames is not time spent watching
             if movement:
                 moved = now
             if latest is not frame:
                 frame, found = latest, known.without(await compare(before, latest))
             reacted = sum(change.rect.area for change in found if not change.is_faint) > (WIDGET_AREA if wary else 0)
-            if (now - moved >= QUIET and (reacted or now - started >= patience)) or now - started >= LIMIT:
+            waited = now - started - lag
+            if (now - moved >= quiet and (reacted or waited >= patience)) or waited >= LIMIT:
                 return Settled(frame, found or self._caret_moves)
-            due = moved + QUIET - monotonic()
-            await asyncio.sleep(max(due, 0.001) if now < moved + QUIET and due < POLL else POLL)
+            due = moved + quiet - monotonic()
+            await asyncio.sleep(max(due, 0.001) if now < moved + quiet and due < POLL else POLL)
 
     async def _look(self, unprompted: bool) -> tuple[Frame, list[Change]]:
         async with self._looking:

@@ -76,7 +76,7 @@ class LocalDesktop(Desktop):
     async def key(self, key: str, down: bool) -> None:
         await self._worker.run(self._devices.key, key, down)
 
-    async def pointer(self) -> Point:
+    async def pointer(self) -> Point | None:
         """Outside the frame when it is on another monitor."""
         x, y = await self._worker.run(self._devices.pointer)
         area, size = self._geometry

@@ -2,10 +2,13 @@
 
 import sys
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 from deskhand.core.errors import UsageError
 from deskhand.desktops.local.desktop import WAYLAND, LocalDesktop
 from deskhand.desktops.local.worker import DisplayThread
+
+DesktopT = TypeVar("DesktopT", bound=LocalDesktop)
 
 
 async def open_local(monitor: int | None, env: Mapping[str, str]) -> LocalDesktop:
@@ -21,7 +24,7 @@ async def open_local(monitor: int | None, env: Mapping[str, str]) -> LocalDeskto
     return await start(f"the X display {display}", lambda worker: X11Desktop(worker, display, monitor, env))
 
 
-async def start(name: str, build: Callable[[DisplayThread], LocalDesktop]) -> LocalDesktop:
+async def start(name: str, build: Callable[[DisplayThread], DesktopT]) -> DesktopT:
     worker = DisplayThread(name)
     try:
         desktop = await worker.run(build, worker)

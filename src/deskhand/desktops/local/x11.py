@@ -6,26 +6,24 @@ instead: a keycode given a second meaning in mid-text could reach a slow applica
 
 import asyncio
 import contextlib
-import json
-import subprocess
-import threading
 import time
 from collections.abc import Mapping
-from typing import Any
 
-from deskhand.core.errors import DeskhandError, DesktopError
-from deskhand.desktops.local import xguard
+from deskhand.core.errors import DeskhandError
 from deskhand.desktops.local.desktop import LocalDesktop
 from deskhand.desktops.local.worker import TIMEOUT, DisplayThread
+from deskhand.desktops.local.xclipboard import XClipboard
 from deskhand.desktops.local.xdevices import XDevices
 from deskhand.desktops.text import bursts, check_clipboard_text, keys_of, refusal, tap_and_paste
 
 
 class X11Desktop(LocalDesktop):
+    system = "linux"
+
     def __init__(self, worker: DisplayThread, display: str, monitor: int | None, env: Mapping[str, str]) -> None:
         """Blocks, so it is called on the worker."""
-        self._x, self._display, self._env = XDevices(display, env), display, env
-        self._selections: subprocess.Popen[bytes] | None = None
+        self._x, self._display = XDevices(display, env), display
+        self._selections = XClipboard(worker, display, env)
         super().__init__(worker, self._x, monitor)
 
     @property
@@ -42,31 +40,31 @@ class X11Desktop(LocalDesktop):
             raise refusal(lacking, f"The keyboard has too few keycodes to spare, and {why}.", secret=secret)
         else:
             try:
-                await self._ask("save")
+                await self._selections.ask("save")
                 await tap_and_paste(keys, lacking, lambda run: self._tap(run, interval), self._paste)
             finally:
                 with contextlib.suppress(DeskhandError):
-                    await asyncio.shield(self._ask("restore"))
+                    await asyncio.shield(self._selections.ask("restore"))
 
     async def clipboard(self) -> str | None:
-        text: str | None = await self._ask("read")
+        text: str | None = await self._selections.ask("read")
         return text
 
     async def set_clipboard(self, text: str) -> None:
         check_clipboard_text(text)
-        await self._ask("write", text)
+        await self._selections.ask("write", text)
 
     async def _tap(self, keys: list[str], interval: float | None) -> None:
         async for burst in bursts(keys, interval, self.flush):
             await self._worker.run(self._x.tap, burst)
 
     async def _paste(self, text: str) -> bool:
-        await self._ask("offer", text)
+        await self._selections.ask("offer", text)
         await asyncio.sleep(0.1)  # a clipboard manager takes its copy now, and must not pass for the application
-        fetches, before = await self._ask("fetches"), await self.frame()
-        await self._worker.run(self._shift_insert)
+        fetches, before = await self._selections.ask("fetches"), await self.frame()
+        await self._worker.run(self._x.shift_insert)
         deadline = time.monotonic() + TIMEOUT
-        while await self._ask("fetches") == fetches:
+        while await self._selections.ask("fetches") == fetches:
             if time.monotonic() > deadline:
                 return False
             await asyncio.sleep(0.02)
@@ -77,25 +75,6 @@ class X11Desktop(LocalDesktop):
         await asyncio.sleep(0.15)
         return True
 
-    def _shift_insert(self) -> None:
-        self._x.key("shift", True)
-        self._x.tap(["insert"])
-        self._x.key("shift", False)
-
-    async def _ask(self, *command: str) -> Any:
-        return await self._worker.run(self._exchange, command)
-
-    def _exchange(self, command: tuple[str, ...]) -> Any:
-        self._selections = self._selections or xguard.spawn(f"{__package__}.xselection", self._display, self._env)
-        assert self._selections.stdin is not None and self._selections.stdout is not None
-        self._selections.stdin.write(json.dumps(command).encode() + b"\n")
-        self._selections.stdin.flush()
-        if not (answer := self._selections.stdout.readline()):
-            raise DesktopError(f"Lost the clipboard of the X display {self._display}.")
-        return json.loads(answer)
-
     def _shut(self) -> None:
         super()._shut()
-        if self._selections is not None:
-            # Closes its pipes, then waits for it, which may be until the next copy.
-            threading.Thread(target=self._selections.communicate, daemon=True).start()
+        self._selections.close()

@@ -118,6 +118,11 @@ class XDevices:
                 self._send(X.KeyRelease, keycodes[::-1])
         self._sync()
 
+    def shift_insert(self) -> None:
+        self.key("shift", True)
+        self.tap(["insert"])
+        self.key("shift", False)
+
     def pointer(self) -> Point:
         place = self._root.query_pointer()
         return Point(place.root_x, place.root_y)

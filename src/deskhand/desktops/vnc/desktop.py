@@ -11,22 +11,22 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from deskhand.core.actions import Button, Direction
-from deskhand.core.address import VncAddress
-from deskhand.core.errors import ActionError, DesktopError
+from deskhand.core.errors import ActionError, AuthError, DesktopError
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point
 from deskhand.desktops.base import BUTTON_NUMBERS, WHEEL_NUMBERS, Desktop
 from deskhand.desktops.text import refusal
+from deskhand.desktops.trust import Trust
+from deskhand.desktops.vnc.address import VncAddress
 from deskhand.desktops.vnc.clipboard import Clipboard
 from deskhand.desktops.vnc.cursor import Patch, patched, uncovered
 from deskhand.desktops.vnc.dial import dial
 from deskhand.desktops.vnc.keyboard import Keyboard
 from deskhand.desktops.vnc.link import Link
-from deskhand.desktops.vnc.trust import Trust
 from deskhand.desktops.vnc.typist import HINT, QEMU_EVENT, Typist
 from deskhand.rfb import messages
 from deskhand.rfb.events import Encoding
-from deskhand.rfb.handshake import AuthError, Login
+from deskhand.rfb.handshake import Login
 
 _RELATIVE_MOUSE = (
     "This virtual machine has only a relative mouse, so the pointer would land in the wrong place. "
@@ -92,7 +92,7 @@ class _Input:
 
 class VncDesktop(Desktop):
     def __init__(self, address: VncAddress, login: Login, trust: Trust, link: Link) -> None:
-        self.name = str(address)
+        self.name, self.system = str(address), address.options.os
         self._address, self._login, self._trust, self._link = address, login, trust, link
         self._input = _Input(link, address)
         self._reconnecting = asyncio.Lock()
@@ -101,7 +101,7 @@ class VncDesktop(Desktop):
 
     @property
     def identity(self) -> str:
-        return " ".join(map(str, self._address.server))
+        return " ".join(map(str, self._address.screen))
 
     @property
     def knows_pointer(self) -> bool:

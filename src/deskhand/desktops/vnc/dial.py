@@ -1,15 +1,12 @@
 """Reach a server and get through its handshake, with a deadline on every step and a plain word for every failure."""
 
 import asyncio
-import os
-import socket
-import ssl
 from dataclasses import replace
 
-from deskhand.core.address import VncAddress
 from deskhand.core.errors import DesktopError
-from deskhand.desktops.vnc.streams import SocketStream, Stream, WebSocketStream
-from deskhand.desktops.vnc.trust import FirstSight, Trust, secure_anonymously
+from deskhand.desktops.streams import SocketStream, Stream, WebSocketStream, describe
+from deskhand.desktops.trust import FirstSight, Trust, secure_anonymously
+from deskhand.desktops.vnc.address import VncAddress
 from deskhand.rfb.handshake import Login, StartTls, Welcome, handshake
 
 
@@ -23,17 +20,6 @@ async def dial(address: VncAddress, login: Login, trust: Trust) -> tuple[Stream,
         return await _Call(address, trust).make(login)
 
 
-def describe(error: OSError) -> str:
-    if isinstance(error, ssl.SSLError):
-        return f"TLS failed ({error.reason or error})."
-    if isinstance(error, socket.gaierror):
-        return "The host's name was not found."
-    # With several addresses for one name, asyncio joins their errors into one that has no number.
-    if isinstance(error, ConnectionRefusedError) or (error.errno is None and "Connect call failed" in str(error)):
-        return "Connection refused. Is a VNC server listening there?"
-    return f"{os.strerror(error.errno) if error.errno else error}."
-
-
 class _Call:
     _stream: Stream
 
@@ -44,13 +30,7 @@ class _Call:
         self._heard = False
 
     async def make(self, login: Login) -> tuple[Stream, Welcome, bytes]:
-        try:
-            async with asyncio.timeout(self._timeout):
-                self._stream = await SocketStream.open(self._address)
-        except TimeoutError:
-            raise DesktopError(f"Timed out: the host did not answer within {self._timeout:g} s.") from None
-        except OSError as error:
-            raise DesktopError(describe(error)) from None
+        self._stream = await SocketStream.open(self._address)
         try:
             welcome = await self._converse(login)
         except BaseException:

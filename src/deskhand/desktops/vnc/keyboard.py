@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from deskhand.core.address import VncOptions
 from deskhand.core.keys import KEYSYMS, keysym
-from deskhand.desktops.vnc import layouts
+from deskhand.desktops import layouts
 from deskhand.desktops.vnc.link import Link
 from deskhand.rfb import messages
 from deskhand.rfb.events import Encoding

@@ -9,11 +9,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from deskhand.core.address import VncAddress
 from deskhand.core.errors import DesktopError
 from deskhand.core.frame import Frame
-from deskhand.desktops.vnc.dial import describe
-from deskhand.desktops.vnc.streams import Stream
+from deskhand.desktops.streams import Stream, describe
+from deskhand.desktops.vnc.address import VncAddress
 from deskhand.rfb.client import Client
 from deskhand.rfb.events import Encoding
 from deskhand.rfb.handshake import Welcome

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from deskhand.api.setup import Setup
-from deskhand.core.address import VncAddress, is_local, parse_address
+from deskhand.core.address import Address, Options, is_local, parse_address
 from deskhand.core.errors import UsageError
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.safety.credentials import Destination, Store, resolve
@@ -65,7 +65,7 @@ class Desktops:
 
     def turn(self, target: Destination) -> Turn:
         address = _address(target)
-        return self._turns[address.server if address else target.address.partition("?")[0]]
+        return self._turns[address.screen if address else target.address.partition("?")[0]]
 
     def setup(self, target: Destination, **limits: float) -> Setup:
         return replace(self._setup, target=target, settings=self._setup.settings.model_copy(update=limits))
@@ -96,14 +96,14 @@ class Desktops:
         return [*targets.values()]
 
 
-def _address(target: Destination) -> VncAddress | None:
+def _address(target: Destination) -> Address[Options] | None:
     return None if target == _SANDBOX or is_local(target.address) else parse_address(target.address)
 
 
 def _spelled(wanted: str, targets: Sequence[Destination]) -> list[Destination]:
     addresses = {target: address for target in targets if (address := _address(target))}
     with contextlib.suppress(UsageError):
-        server = parse_address(wanted).server
-        return [target for target, address in addresses.items() if address.server == server]
+        screen = parse_address(wanted).screen
+        return [target for target, address in addresses.items() if address.screen == screen]
     on_host = [target for target, address in addresses.items() if wanted.lower() in (address.host, address.server[1])]
-    return on_host if len({addresses[target].server for target in on_host}) == 1 else []
+    return on_host if len({addresses[target].screen for target in on_host}) == 1 else []

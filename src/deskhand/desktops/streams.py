@@ -5,11 +5,12 @@ They stack because VeNCrypt starts TLS in mid-conversation, and that conversatio
 
 import asyncio
 import contextlib
+import os
 import socket
 import ssl
 from typing import Protocol
 
-from deskhand.core.address import VncAddress
+from deskhand.core.address import SCHEMES, Address, Options
 from deskhand.core.errors import DesktopError
 from deskhand.rfb.wire import CHUNK
 
@@ -24,19 +25,43 @@ class Stream(Protocol):
     def close(self) -> None: ...
 
 
+async def open_socket(address: Address[Options]) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    """Connect within the address's timeout, or raise a `DesktopError` that says why not."""
+    timeout = address.options.timeout
+    try:
+        async with asyncio.timeout(timeout):
+            if address.scheme == "unix":
+                if not hasattr(asyncio, "open_unix_connection"):
+                    raise DesktopError("This system has no Unix sockets.")
+                return await asyncio.open_unix_connection(address.path, limit=CHUNK)
+            reader, writer = await asyncio.open_connection(address.host, address.port, limit=CHUNK)
+    except TimeoutError:
+        raise DesktopError(f"Timed out: the host did not answer within {timeout:g} s.") from None
+    except OSError as error:
+        # With several addresses for one name, asyncio joins their errors into one that has no number.
+        if isinstance(error, ConnectionRefusedError) or (error.errno is None and "Connect call failed" in str(error)):
+            server = f"the {SCHEMES[address.scheme].kind.upper()} server" if address.scheme in SCHEMES else "it"
+            raise DesktopError(f"Connection refused. Is {server} listening there?") from None
+        raise DesktopError(describe(error)) from None
+    writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    return reader, writer
+
+
+def describe(error: OSError) -> str:
+    if isinstance(error, ssl.SSLError):
+        return f"TLS failed ({error.reason or error})."
+    if isinstance(error, socket.gaierror):
+        return "The host's name was not found."
+    return f"{os.strerror(error.errno) if error.errno else error}."
+
+
 class SocketStream:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
 
     @classmethod
-    async def open(cls, address: VncAddress) -> "SocketStream":
-        if address.scheme == "unix":
-            if not hasattr(asyncio, "open_unix_connection"):
-                raise DesktopError("This system has no Unix sockets.")
-            return cls(*await asyncio.open_unix_connection(address.path, limit=CHUNK))
-        reader, writer = await asyncio.open_connection(address.host, address.port, limit=CHUNK)
-        writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-        return cls(reader, writer)
+    async def open(cls, address: Address[Options]) -> "SocketStream":
+        return cls(*await open_socket(address))
 
     async def read(self) -> bytes:
         return await self._reader.read(4 * CHUNK)
@@ -97,7 +122,7 @@ class TlsStream:
 
 
 class WebSocketStream:
-    def __init__(self, inner: Stream, address: VncAddress) -> None:
+    def __init__(self, inner: Stream, address: Address[Options]) -> None:
         from websockets.client import ClientProtocol
         from websockets.typing import Subprotocol
         from websockets.uri import WebSocketURI

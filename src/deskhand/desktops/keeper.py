@@ -1,7 +1,7 @@
-"""The parent of every process in a sandbox, which outlives Deskhand just long enough to end them all.
+"""The parent of every process on a private display, which outlives Deskhand just long enough to end them all.
 
 Deskhand cannot clean up after its own `kill -9`, so this program does: it starts one command for each line of its
-standard input, and when that input closes, for whatever reason, it kills its descendants and removes the sandbox's
+standard input, and when that input closes, for whatever reason, it kills its descendants and removes the display's
 folder. It is run by path and uses the standard library alone, so that it starts in milliseconds.
 """
 

@@ -1,18 +1,18 @@
 """Decide whether a server's certificate is the right one, before any password is sent.
 
-A `fingerprint` or `ca` in the address settles it. Otherwise the system's authorities are asked. VNC certificates are
+A `fingerprint` or `ca` in the address settles it. Otherwise the system's authorities are asked. A desktop's is
 mostly self-signed, so one that they do not know is pinned at first sight, as SSH does, and must never change.
 """
 
 import hashlib
 import ssl
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
-from deskhand.core.address import VncAddress
-from deskhand.core.errors import UsageError
-from deskhand.desktops.vnc.streams import Stream, TlsStream
-from deskhand.rfb.handshake import AuthError
+from deskhand.core.address import Address, Options
+from deskhand.core.errors import AuthError, UsageError
+from deskhand.desktops.streams import Stream, TlsStream
 
 _BY_AUTHORITY = "authority"
 
@@ -22,12 +22,14 @@ class FirstSight(Exception):
 
 
 class Trust:
-    def __init__(self, address: VncAddress, folder: Path | None) -> None:
+    def __init__(self, address: Address[Options], folder: Path | None) -> None:
         """Pins are kept in `folder`, a file for each server. Without one, nothing is trusted at first sight."""
         self._address = address
-        self._file = folder / quote(str(address), safe="")[-200:] if folder else None
+        self._file = folder / quote(str(replace(address, username=None)), safe="")[-200:] if folder else None
         self._first_sight = False
         self._known = None
+        self.accepted: str | None = None
+        """The SHA-256 of the certificate that last passed."""
         if self._file and self._file.is_file():
             self._known = self._file.read_text(errors="replace").strip().removeprefix("v1 ")
 
@@ -60,6 +62,7 @@ class Trust:
             raise AuthError(f"The server's certificate has SHA-256 {fingerprint}, not the pinned {pin[:64]}.{mend}")
         if remembers and self._known is None:
             self._remember(_BY_AUTHORITY if by_authority else fingerprint)
+        self.accepted = fingerprint
         return secured
 
     def _authorities(self) -> ssl.SSLContext:
