@@ -28,7 +28,9 @@ from tests.support import rdp_servers, vnc_servers
 from tests.support.witnesses import Xev, eventually, opened
 
 SERVERS = vnc_servers.SERVERS | rdp_servers.SERVERS
+UNICODE = ("x11", "tigervnc", "wayvnc")
 SHIFT, CAPS_LOCK, CTRL, LEFT_BUTTON = 1, 2, 4, 0x100
+CJK = "".join(map(chr, range(0x4E00, 0x4E20)))
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -216,7 +218,7 @@ async def test_a_long_text_arrives_exactly(app, hands):
 
 
 async def test_text_that_cannot_be_typed_sends_nothing(kind, app, hands):
-    for text in ["ok\0", "ok\ud800"] + ([] if kind in ("x11", "tigervnc") else ["ok 日本"]):
+    for text in ["ok\0", "ok\ud800"] + ([] if kind in UNICODE else [f"ok {CJK}"]):
         with pytest.raises(ActionError, match="nothing was typed"):
             await hands.perform(Type.model_construct(text=text, interval=None))
     assert await settled(app, hands, app.strokes) == []
@@ -270,7 +272,7 @@ async def test_closing_lets_go_of_everything_and_is_final(desktop, app, hands):
 
 
 async def test_the_clipboard_goes_both_ways(kind, server, desktop, app, hands):
-    ours, theirs = ("Grüße 日本\nline", "copied 😀") if kind in ("x11", "tigervnc") else ("two\nlines", "copied")
+    ours, theirs = ("Grüße 日本\nline", "copied 😀") if kind in UNICODE else ("two\nlines", "copied")
     if kind == "xrdp":
         ours, theirs = "Grüße\nline", "copié"
     if kind == "shadow":

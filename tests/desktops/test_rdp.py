@@ -19,10 +19,10 @@ from deskhand.core.actions import Click, Press, Type
 from deskhand.core.errors import ActionError, DesktopError, UsageError
 from deskhand.desktops.connect import open_desktop
 from deskhand.desktops.gestures import Hands
-from tests.support.certificates import make_certificate
 from tests.support.cli import deskhand, start_deskhand
 from tests.support.rdp_servers import CHANNEL_SOCKETS, shadow, xrdp
 from tests.support.slow_line import SlowLine
+from tests.support.sockets import serving, tls_server
 from tests.support.vnc_servers import PASSWORD, free_port, wait_for
 from tests.support.witnesses import Xev, eventually, gtk_field, opened, terminal
 
@@ -92,31 +92,6 @@ async def test_each_way_of_not_getting_in_has_its_own_error():
         await attempt("rdp://127.0.0.1:1")
 
 
-@contextlib.contextmanager
-def serving(serve):
-    """Call `serve` with each connection, in a thread of its own. Yield the port."""
-
-    def answer(peer):
-        with peer, contextlib.suppress(OSError):
-            serve(peer)
-
-    def accept():
-        with contextlib.suppress(OSError):
-            while True:
-                threading.Thread(target=answer, args=(listener.accept()[0],), daemon=True).start()
-
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=accept, daemon=True).start()
-        yield listener.getsockname()[1]
-        listener.shutdown(socket.SHUT_RDWR)
-
-
-def tls_server(folder):
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(*make_certificate(folder)[:2])
-    return context
-
-
 def confirm(protocol):
     return bytes.fromhex("03000013 0ed00000123400 02000800") + struct.pack("<I", protocol)
 
@@ -176,6 +151,8 @@ async def test_a_dropped_line_is_mended_and_a_dead_server_is_no_black_screen():
         async with opened(server, "timeout=4") as desktop:
             await app.ready(hands := Hands(desktop))
             connections = line.connections
+            await desktop.frame()
+            await asyncio.sleep(1)  # a cut hard on an input leaves that in doubt
             line.cut()
 
             async def mended():

@@ -44,6 +44,26 @@ async def test_any_text_arrives_and_the_clipboard_is_put_back(server, applicatio
             assert await eventually(clipboard, "mine ✓") == "mine ✓"
 
 
+@pytest.mark.parametrize("kind", ["x11vnc", "tightvnc", "wayvnc"])
+async def test_accents_arrive_through_servers_that_do_not_fetch_a_paste(kind):
+    with SERVERS[kind]() as server, terminal(server) as field:
+        async with opened(server) as desktop:
+            await field.ready(hands := Hands(desktop))
+            await types_exactly(hands, field, "Éé ж Grüße € 日\n")
+            if kind != "wayvnc":
+                with pytest.raises(ActionError, match="lower case"):
+                    await hands.perform(Type(text="Ж"))
+
+
+async def test_a_character_that_the_server_drops_is_an_error():
+    with SERVERS["x11vnc"]("-noadd_keysyms") as server, terminal(server) as field:
+        async with opened(server, "timeout=4") as desktop:
+            await field.ready(hands := Hands(desktop))
+            with pytest.raises(DesktopError, match="no sign of '日'"):
+                await hands.perform(Type(text="a日b"))
+            assert field.text() == "a"
+
+
 @pytest.mark.parametrize("layout", ["de", "fr", "us,ru"])
 async def test_another_layout_with_caps_lock_on(server, layout):
     server.run("setxkbmap", layout)

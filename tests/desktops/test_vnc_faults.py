@@ -177,6 +177,43 @@ async def test_the_user_can_vouch_for_characters(options, text, keysym):
         assert server.input == [("key", True, keysym), ("key", False, keysym)]
 
 
+async def test_a_server_that_announces_no_clipboard_is_given_the_text_and_must_show_it():
+    def paint(event):
+        if event == ("key", True, 0xFF63):
+            server.send(update(rect(0, 0, 64, 48, 0, bytes(64 * 48 * 4))))
+
+    with FakeVnc() as server:
+        server.clipboard, server.hang_up_on = b"", paint
+        async with connected(server, "timeout=3") as desktop:
+            await Hands(desktop).perform(Type(text="é 日本"))
+            assert server.input[1:4] == [("provided", "é 日本"), ("key", True, 0xFFE1), ("key", True, 0xFF63)]
+            server.hang_up_on = lambda event: False
+            server.pixels[:] = 0
+            await desktop.flush()
+            with pytest.raises(DesktopError, match="no sign of it"):
+                await Hands(desktop).perform(Type(text="ü"))
+
+
+async def test_a_server_that_answers_with_its_whole_screen_is_seldom_asked():
+    with FakeVnc() as server:
+        server.whole_answers = True
+        async with connected(server, "timeout=600") as desktop:
+            await desktop.flush()
+            requests = server.requests
+            await asyncio.sleep(2 * link._TRUSTED_SILENCE)
+            await desktop.frame()
+            assert server.requests == requests
+
+
+@pytest.mark.parametrize(("types", "options"), [((30, 33), ""), ((1,), "os=macos")])
+async def test_a_mac_gets_its_own_keysyms_for_command_and_option(types, options):
+    with FakeVnc(version="003.889", types=types, username="ann", password="pw") as server:
+        async with connected(server, f"timeout=30&{options}", username="ann", password="pw") as desktop:
+            await Hands(desktop).perform(Press(keys="cmd+option+ctrl+a"))
+            assert desktop.system == "macos"
+        assert [keysym for _, down, keysym in server.input if down] == [0xFFE9, 0xFFE7, 0xFFE3, 97]
+
+
 async def test_memory_threads_and_handles_stay_flat_over_200_reconnects():
     async def reconnect(times):
         for _ in range(times):

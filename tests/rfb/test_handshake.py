@@ -40,7 +40,7 @@ def test_the_password_file_is_the_one_that_vncpasswd_writes():
 def test_a_certificate_is_preferred_and_comes_before_the_password():
     welcome, did = converse(vencrypt(2, 258, 261) + b"\1" + bytes(16) + WELCOME, Login("pw"))
     assert did[3:5] == [struct.pack(">I", 261), StartTls(anonymous=False)]
-    assert welcome == ((640, 480), "vm")
+    assert welcome == ((640, 480), "vm", False)
 
 
 def test_a_password_never_crosses_a_network_in_the_clear():

@@ -5,6 +5,7 @@ import hashlib
 import socket
 import struct
 import threading
+import zlib
 
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
@@ -42,6 +43,11 @@ class FakeVnc:
         self.heard = b""
         self.connections = 0
         self.hang_up_on = lambda event: False
+        self.whole_answers = False
+        """Answer any request for a part of the screen with all of it, as UltraVNC does."""
+        self.clipboard: bytes | None = None
+        """Set it to have libvncserver's extended clipboard, which takes text unasked and announces nothing."""
+        self.requests = 0
         self._peers: list[socket.socket] = []
 
     def __enter__(self):
@@ -113,14 +119,26 @@ class FakeVnc:
             send(struct.pack(">I", not accepted))
         return accepted
 
+    def _extended_clipboard(self, message: bytes, send) -> tuple | None:
+        if message[0] == 0x10:
+            self.clipboard = message[4:]
+            return "provided", zlib.decompressobj().decompress(self.clipboard)[4:-1].decode()
+        if message[0] == 0x02 and self.clipboard:
+            send(struct.pack(">B3xiI", 3, -4 - len(self.clipboard), 0x10000001) + self.clipboard)
+        return None
+
     def _answer(self, read, send) -> bool:
         kind, event = read(1)[0], None
         if kind == 0:
             read(19)
         elif kind == 2:
             read(4 * struct.unpack(">xH", read(3))[0])
+            if self.clipboard is not None:
+                send(struct.pack(">B3xiII", 3, -8, 0x17000001, 1 << 20))
         elif kind == 3:
             incremental, x, y, width, height = struct.unpack(">?HHHH", read(9))
+            self.requests += not incremental
+            width, height = (9999, 9999) if self.whole_answers else (width, height)
             if not incremental and self.first_replies:
                 send(self.first_replies.pop(0))
             elif not incremental:
@@ -132,7 +150,8 @@ class FakeVnc:
             event = ("pointer", *struct.unpack(">BHH", read(5)))
             event += tuple(read(1)) if event[1] & 0x80 else ()  # the extended buttons
         elif kind == 6:
-            event = ("clipboard", read(struct.unpack(">3xI", read(7))[0]))
+            (length,) = struct.unpack(">3xi", read(7))
+            event = ("clipboard", read(length)) if length >= 0 else self._extended_clipboard(read(-length), send)
         if event:
             self.input.append(event)
         return not (event and self.hang_up_on(event))

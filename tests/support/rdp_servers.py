@@ -12,8 +12,8 @@ CHANNEL_SOCKETS = Path("/run/xrdp/sockdir")
 
 
 @contextlib.contextmanager
-def xrdp(size: str = "800x600", layout: str = "", *, channels: bool = False, security: str = "tls") -> Iterator[Server]:
-    """xrdp, with TLS, in front of TigerVNC. With `channels`, xrdp-chansrv carries the clipboard, as in a real login."""
+def xrdp(size: str = "800x600", layout: str = "", *, channels: bool = False) -> Iterator[Server]:
+    """xrdp with TLS, in front of TigerVNC. With `channels`, xrdp-chansrv carries the clipboard, as after a login."""
     with tigervnc(
         "-AlwaysShared", "-SendPrimary=0", f"-SendCutText={not channels:d}", size=size, layout=layout
     ) as server:
@@ -24,7 +24,7 @@ def xrdp(size: str = "800x600", layout: str = "", *, channels: bool = False, sec
             server.launch("/usr/sbin/xrdp-chansrv")
             wait_for((CHANNEL_SOCKETS / f"xrdp_chansrv_socket_{number}").exists, "xrdp-chansrv")
         (folder / "xrdp.ini").write_text(
-            f"[Globals]\nport=tcp://127.0.0.1:{port}\nfork=false\ntcp_nodelay=true\nsecurity_layer={security}\n"
+            f"[Globals]\nport=tcp://127.0.0.1:{port}\nfork=false\ntcp_nodelay=true\nsecurity_layer=tls\n"
             f"certificate={certificate}\nkey_file={key}\nautorun=desktop\nallow_channels=true\nmax_bpp=32\n"
             "bitmap_cache=true\nbitmap_compression=true\nbulk_compression=true\nnew_cursors=true\nuse_fastpath=both\n"
             f"[Logging]\nLogFile={folder}/xrdp.log\nLogLevel=INFO\nEnableSyslog=false\n[Channels]\ncliprdr=true\n"

@@ -46,6 +46,11 @@ def screen(monkeypatch):
     return Screen(monkeypatch)
 
 
+async def test_patience_grows_by_what_the_network_adds(screen):
+    screen.painters.append((BUTTON, lambda now, at=screen.now + 0.8: 0 if now >= at else 200))
+    assert (await screen.watcher.settle(await screen.capture(), lag=0.4)).changes
+
+
 async def test_a_quick_reaction_is_not_waited_out(screen):
     settled, seconds = await screen.act((0.02, BUTTON, 0))
     assert [change.rect for change in settled.changes] == [BUTTON]

@@ -66,7 +66,14 @@ def _read_line() -> str | None:
 
 def discard_typeahead() -> None:
     """On the local display, the model's own typing can land in this terminal, and must not answer for the person."""
-    if sys.platform != "win32" and sys.stdin and sys.stdin.isatty():
+    if not (sys.stdin and sys.stdin.isatty()):
+        return
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        ctypes.windll.kernel32.FlushConsoleInputBuffer(ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno())))
+    else:
         import termios
 
         termios.tcflush(sys.stdin, termios.TCIFLUSH)

@@ -1,10 +1,9 @@
-"""Byte streams that stack: a socket, TLS on any stream, and a WebSocket on any stream.
+"""Byte streams that stack: a socket, and TLS on any stream.
 
 They stack because VeNCrypt starts TLS in mid-conversation, and that conversation may itself be inside a WebSocket.
 """
 
 import asyncio
-import contextlib
 import os
 import socket
 import ssl
@@ -119,50 +118,3 @@ class TlsStream:
     async def _exchange(self) -> bool:
         self._flush()
         return bool(self._incoming.write(await self._inner.read()))
-
-
-class WebSocketStream:
-    def __init__(self, inner: Stream, address: Address[Options]) -> None:
-        from websockets.client import ClientProtocol
-        from websockets.typing import Subprotocol
-        from websockets.uri import WebSocketURI
-
-        self._inner = inner
-        path, _, query = address.path.partition("?")
-        uri = WebSocketURI(address.scheme == "wss", address.host, address.port, _quoted(path), _quoted(query))
-        self._protocol = ClientProtocol(uri, subprotocols=[Subprotocol("binary")], max_size=1 << 26)
-        self._protocol.send_request(self._protocol.connect())
-        self._flush()
-
-    async def read(self) -> bytes:
-        from websockets.frames import DATA_OPCODES, Frame
-
-        while self._protocol.close_rcvd is None and (data := await self._inner.read()):
-            self._protocol.receive_data(data)
-            if problem := self._protocol.handshake_exc or self._protocol.parser_exc:
-                raise DesktopError(f"The WebSocket failed: {str(problem)[:200]!r}.")
-            self._flush()
-            frames = [event for event in self._protocol.events_received() if isinstance(event, Frame)]
-            if payload := b"".join(frame.data for frame in frames if frame.opcode in DATA_OPCODES):
-                return payload
-        return b""
-
-    def write(self, data: bytes) -> None:
-        from websockets.exceptions import InvalidState
-
-        with contextlib.suppress(InvalidState):  # it is closing, which the next read reports
-            self._protocol.send_binary(data)
-        self._flush()
-
-    def close(self) -> None:
-        self._inner.close()
-
-    def _flush(self) -> None:
-        if data := b"".join(self._protocol.data_to_send()):
-            self._inner.write(data)
-
-
-def _quoted(part: str) -> str:
-    from urllib.parse import quote
-
-    return quote(part, safe="%/:=&?~+!$,;'@()*[]")

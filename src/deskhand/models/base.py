@@ -9,6 +9,7 @@ from typing import Literal
 from deskhand.core.errors import DeskhandError
 from deskhand.core.frame import Frame
 from deskhand.core.outcomes import Proposal, Step, Usage
+from deskhand.core.systems import System
 
 Notify = Callable[[str], None]
 
@@ -48,6 +49,8 @@ class Observation:
     """What the model must be told this turn: why its reply was refused, a loop warning, a person's correction."""
     briefing: str = ""
     """Goes with the task and holds for the whole run: the secrets that can be typed, what earlier runs learned."""
+    system: System | None = None
+    """What the desktop runs, where that is known."""
     seconds_left: float = float("inf")
     """The agent cancels the call when the time is up; this is for deciding whether a retry is worth waiting for."""
     notify: Notify = _ignore

@@ -1,5 +1,6 @@
 """What every model is told, whichever dialect it answers in."""
 
+from deskhand.core.systems import System
 from deskhand.core.text import printable
 from deskhand.models.base import Observation
 
@@ -13,6 +14,13 @@ You work a computer's desktop with its mouse and keyboard, to carry out the user
 
 ZOOMS = "Each further image is a zoom that you asked for. Never take coordinates from those."
 
+_SYSTEMS: dict[System | None, str] = {
+    "windows": "The desktop runs Windows.",
+    "macos": "The desktop runs macOS: shortcuts use cmd, not ctrl.",
+    "linux": "The desktop runs Linux.",
+}
+
 
 def task_text(observation: Observation) -> str:
-    return printable(f"Task: {observation.task}\n\n{observation.briefing}".strip())
+    parts = [f"Task: {observation.task}", _SYSTEMS.get(observation.system), observation.briefing]
+    return printable("\n\n".join(filter(None, parts)).strip())

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from deskhand.core.errors import ActionError
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect, Size, rescale
+from deskhand.core.systems import System
 from deskhand.vision import encode
 
 _GRID = Size(1000, 1000)
@@ -38,8 +39,8 @@ class Framing:
         scale = min(1.0, wanted, self.edge / max(screen), math.sqrt(self.area / screen.rect.area))
         return Size(*(max(1, round(side * scale / self.factor)) * self.factor for side in screen))
 
-    def view(self, screen: Size) -> "View":
-        return View(screen, self.image_size(screen), self.grid, self.png_only)
+    def view(self, screen: Size, system: System | None = None) -> "View":
+        return View(screen, self.image_size(screen), self.grid, self.png_only, system)
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class View:
     image: Size
     grid: int | None = None
     png_only: bool = False
+    system: System | None = None
 
     @property
     def space(self) -> Size:

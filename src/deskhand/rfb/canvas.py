@@ -7,6 +7,7 @@ from typing import cast
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from deskhand.core.frame import Frame, Pixels
 from deskhand.core.geometry import Rect, Size
@@ -27,6 +28,8 @@ class Canvas:
         """Whether a screenful has been painted since the size was set."""
         self.size = size
         self._pixels = np.zeros((size.height, size.width, 3), np.uint8)
+        self.errors: NDArray[np.uint8] | None = None
+        """How far from exact each pixel may be, as `Tight.decode` tells it. None until there has been a JPEG."""
         self._painted = 0
         self._damage: Rect | None = None
 
@@ -42,6 +45,12 @@ class Canvas:
             self._painted += region.area
             self._damage = self._damage.union(region) if self._damage else region
         return target
+
+    def note_error(self, region: Rect, error: int) -> None:
+        if error and self.errors is None:
+            self.errors = np.zeros(self._pixels.shape[:2], np.uint8)
+        if self.errors is not None:
+            self.errors[region.slices] = error
 
     def publish(self) -> None:
         damage, self._damage = self._damage, None

@@ -4,7 +4,8 @@ The rules:
 - Each update is followed by a request for the next, so the canvas stays current.
 - After a resize the whole screen is asked for, and again (a few times) while less than all of it has arrived.
 - A probe is answered only after the server has read everything that was sent before it.
-- Text that we put on the clipboard stays with us until the server asks for it.
+- Text that we put on the clipboard stays with us until the server asks for it, or goes at once to one that never asks.
+- JPEG is allowed only in the first picture, and only if `start` is told so.
 """
 
 from deskhand.core.geometry import Point, Rect, Size
@@ -19,6 +20,11 @@ _FEATURES = (
 )  # fmt: skip
 _CLIPBOARD_ABILITIES = Clip.CAPS | Clip.TEXT | Clip.REQUEST | Clip.PEEK | Clip.NOTIFY | Clip.PROVIDE
 _FULL_REQUESTS = 3
+_LONGEST_UNASKED = 1 << 20
+
+
+def is_latin_1(text: str) -> bool:
+    return max(text, default=" ") <= "\xff"
 
 
 class Client:
@@ -31,6 +37,9 @@ class Client:
         self.is_qemu = name.startswith("QEMU")
         self.is_wayvnc = name == "WayVNC"
         self.probes_answered = 0
+        self.costly_probes = False
+        """Whether it answers a probe with its whole screen, as UltraVNC does."""
+        self.clipboard_abilities = Clip(0)
         self.clipboard: str | None = None
         self.clipboard_waiting = False
         """The server has newer text than `clipboard`, and will send it when asked."""
@@ -38,6 +47,7 @@ class Client:
         """How often the server has asked for our text."""
         self._offer: str | None = None
         self._probes_sent = 0
+        self._jpeg = False
         self._full_requests = 0
 
     @property
@@ -54,8 +64,13 @@ class Client:
         """TigerVNC does, whatever it is asked, until we have moved the pointer."""
         return self.pointer is None and Encoding.FENCE in self.features
 
-    def start(self, encoding: str | None = None) -> bytes:
-        encodings = (Encoding[encoding.upper()],) if encoding else _PREFERRED
+    @property
+    def unanswered_probe(self) -> bool:
+        return self.probes_answered < self._probes_sent
+
+    def start(self, encoding: str | None = None, *, jpeg: bool = False) -> bytes:
+        self._jpeg = jpeg and not encoding
+        encodings = (Encoding[encoding.upper()],) if encoding else _PREFERRED + (Encoding.FINEST_JPEG,) * self._jpeg
         return messages.set_pixel_format() + messages.set_encodings(encodings + _FEATURES) + self._request(full=True)
 
     def handle(self, event: Event, *, complete: bool) -> bytes:
@@ -66,8 +81,13 @@ class Client:
                 if event.resized:
                     self._full_requests = 0
                 if (event.corner or event.resized) and Encoding.FENCE not in self.features:
+                    whole = event.area >= event.size.rect.area and not event.changed
+                    self.costly_probes |= self.unanswered_probe and whole
                     self.probes_answered = self._probes_sent
-                return self._request(full=not complete and self._full_requests < _FULL_REQUESTS)
+                exact = b""
+                if self._jpeg and event.area:
+                    self._jpeg, exact = False, messages.set_encodings(_PREFERRED + _FEATURES)
+                return exact + self._request(full=not complete and self._full_requests < _FULL_REQUESTS)
             case events.Fence() if event.flags & messages.FENCE_REQUEST:
                 self.features.add(Encoding.FENCE)
                 understood = messages.FENCE_BLOCK_BEFORE | messages.FENCE_BLOCK_AFTER
@@ -102,11 +122,18 @@ class Client:
         return self._probes_sent, question
 
     def offer_clipboard(self, text: str | None) -> bytes:
-        """None withdraws our text. Without the extended clipboard, the text must be Latin-1."""
+        """None withdraws our text. Without the extended clipboard, the text must be Latin-1, except for wayvnc."""
         self.clipboard, self.clipboard_waiting, self._offer = text, False, text
-        if Encoding.EXTENDED_CLIPBOARD in self.features:
+        if Clip.NOTIFY in self.clipboard_abilities:
             return self._clipboard_reply(Clip.PEEK)
-        return messages.cut_text(text or "")
+        if Clip.PROVIDE in self.clipboard_abilities and not is_latin_1(text or ""):
+            return messages.provide_clipboard(text or "")
+        return messages.cut_text(text or "", "utf-8" if self.is_wayvnc else "latin-1")
+
+    def give_clipboard(self, text: str) -> bytes:
+        """Send Unicode to a server that never asks. `clipboard` is unknown until the server says what it holds."""
+        self.clipboard = None
+        return messages.cut_text(text, "utf-8") if self.is_wayvnc else messages.provide_clipboard(text)
 
     def request_clipboard(self) -> bytes:
         return messages.clipboard(Clip.REQUEST | Clip.TEXT)
@@ -117,9 +144,12 @@ class Client:
 
     def _clipboard_reply(self, flags: int) -> bytes:
         if flags & Clip.CAPS:
-            if flags & Clip.TEXT and flags & Clip.NOTIFY:
+            if flags & Clip.TEXT and flags & (Clip.NOTIFY | Clip.PROVIDE):
                 self.features.add(Encoding.EXTENDED_CLIPBOARD)
-                return messages.clipboard(_CLIPBOARD_ABILITIES, bytes(4))  # size 0: send no text unasked
+                self.clipboard_abilities = Clip(flags)
+                # How much text it may send unasked: none, if it can announce a copy.
+                unasked = 0 if flags & Clip.NOTIFY else _LONGEST_UNASKED
+                return messages.clipboard(_CLIPBOARD_ABILITIES, unasked.to_bytes(4))
         elif flags & Clip.NOTIFY:
             self.clipboard_waiting = bool(flags & Clip.TEXT)
             if self.clipboard_waiting or self._offer is None:

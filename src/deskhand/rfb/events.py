@@ -14,6 +14,7 @@ class Encoding(IntEnum):
     TIGHT = 7
     ZRLE = 16
     # The rest carry no pixels: they negotiate a feature or report a state.
+    FINEST_JPEG = -23
     DESKTOP_SIZE = -223
     LAST_RECT = -224
     POINTER_POSITION = -232
@@ -48,6 +49,9 @@ class Updated:
     resized: bool
     corner: bool
     """It painted the top left pixel, which is what a probe asks for."""
+    area: int = 0
+    """How many pixels it painted."""
+    changed: bool = True
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,8 @@ class StartTls(NamedTuple):
 class Welcome(NamedTuple):
     size: Size
     name: str
+    apple: bool = False
+    """Whether it is the server of macOS, which alone offers Apple's login."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def handshake(login: Login) -> Steps[Welcome]:
     yield b"\1"  # share the desktop with its other viewers
     try:
         width, height = yield from wire.unpack(">HH16x")
-        return Welcome(Size(width, height), (yield from wire.message()))
+        return Welcome(Size(width, height), (yield from wire.message()), APPLE in offered)
     except DesktopError as error:
         if chosen in _NEEDS_USER:  # wayvnc 0.5 garbles its refusal, which can then read as a yes
             raise AuthError(f"The server has probably rejected the user name or password. {error}") from None

@@ -44,8 +44,8 @@ def fence(flags: int, payload: bytes) -> bytes:
     return struct.pack(">B3xIB", 248, flags, len(payload)) + payload
 
 
-def cut_text(text: str) -> bytes:
-    data = text.encode("latin-1")
+def cut_text(text: str, encoding: str) -> bytes:
+    data = text.encode(encoding)
     return struct.pack(">B3xI", 6, len(data)) + data
 
 
@@ -55,4 +55,6 @@ def clipboard(flags: int, payload: bytes = b"") -> bytes:
 
 def provide_clipboard(text: str) -> bytes:
     data = text.replace("\r\n", "\n").replace("\n", "\r\n").encode() + b"\0"
-    return clipboard(Clip.PROVIDE | Clip.TEXT, zlib.compress(struct.pack(">I", len(data)) + data, 1))
+    stream = zlib.compressobj(1)  # left open, or libvncserver hangs up
+    packed = stream.compress(struct.pack(">I", len(data)) + data) + stream.flush(zlib.Z_SYNC_FLUSH)
+    return clipboard(Clip.PROVIDE | Clip.TEXT, packed)

@@ -72,6 +72,7 @@ class Parser:
 
     def _update(self) -> Reads[None]:
         resized = corner = False
+        area, before = 0, self.canvas.frame
         for _ in range((yield from wire.unpack(">xH"))[0]):
             *place, encoding = yield from wire.unpack(">HHHHi")
             region = Rect(*place)
@@ -79,6 +80,7 @@ class Parser:
                 break
             if encoding in _PIXEL_ENCODINGS:
                 yield from self._pixels(region, encoding)
+                area += region.area
                 corner |= region.contains(Point(0, 0))
             elif encoding in (Encoding.DESKTOP_SIZE, Encoding.EXTENDED_DESKTOP_SIZE):
                 if encoding == Encoding.EXTENDED_DESKTOP_SIZE:
@@ -89,12 +91,12 @@ class Parser:
             elif event := (yield from _state(region, encoding)):
                 self._events.append(event)
         self.canvas.publish()
-        self._events.append(events.Updated(self.canvas.size, resized, corner))
+        self._events.append(events.Updated(self.canvas.size, resized, corner, area, self.canvas.frame is not before))
 
     def _pixels(self, region: Rect, encoding: int) -> Reads[None]:
-        target = self.canvas.paint(region)
+        target, error = self.canvas.paint(region), 0
         if encoding == Encoding.TIGHT:
-            yield from self._tight.decode(target)
+            error = yield from self._tight.decode(target)
         elif encoding == Encoding.COPY_RECT:
             x, y = yield from wire.unpack(">HH")
             target[:] = self.canvas.view(region._replace(x=x, y=y))  # numpy copes with the overlap
@@ -106,6 +108,7 @@ class Parser:
             yield from decoders.hextile(target)
         else:
             yield from decoders.raw(target)
+        self.canvas.note_error(region, error)
 
 
 def _state(region: Rect, encoding: int) -> Reads[Event | None]:

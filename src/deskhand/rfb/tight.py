@@ -19,7 +19,8 @@ class Tight:
     def __init__(self) -> None:
         self._streams = [Inflater() for _ in range(4)]
 
-    def decode(self, target: Pixels) -> Reads[None]:
+    def decode(self, target: Pixels) -> Reads[int]:
+        """Paint a rectangle, and return its error: 0 for none, 1 for the finest JPEG, 2 for any other."""
         if not target.size:
             raise ProtocolError("a Tight rectangle is empty")
         kind, resets = divmod((yield from wire.byte()), 16)
@@ -29,12 +30,13 @@ class Tight:
         if kind == _FILL:
             fill(target, (yield 3))
         elif kind == _JPEG:
-            target[:] = _jpeg((yield (yield from _length())), target)
+            return _jpeg((yield (yield from _length())), target)
         elif kind > _JPEG:
             raise ProtocolError(f"Tight has no compression type {kind}")
         else:
             method = (yield from wire.byte()) if kind & _HAS_FILTER else _COPY
             target[:] = yield from _filtered(method, self._streams[kind & 3], *target.shape[:2])
+        return 0
 
 
 def _filtered(method: int, stream: Inflater, height: int, width: int) -> Reads[Pixels]:
@@ -83,14 +85,15 @@ def _undo_gradient(errors: Pixels) -> Pixels:
     return done[1:, 1:].astype(np.uint8)
 
 
-def _jpeg(data: bytes, target: Pixels) -> Pixels:
-    """We never ask for JPEG, but some servers send it regardless."""
-    from PIL.JpegImagePlugin import JpegImageFile
+def _jpeg(data: bytes, target: Pixels) -> int:
+    from PIL.JpegImagePlugin import JpegImageFile, get_sampling
 
     try:
         with JpegImageFile(io.BytesIO(data)) as image:
             if (image.height, image.width) != target.shape[:2]:
                 raise ProtocolError("a JPEG is not the size of its rectangle")
-            return np.asarray(image.convert("RGB"))
+            target[:] = np.asarray(image.convert("RGB"))
+            finest = all(step == 1 for table in image.quantization.values() for step in table)
+            return 1 if finest and get_sampling(image) <= 0 else 2
     except (OSError, SyntaxError, ValueError):
         raise ProtocolError("a JPEG is corrupt") from None

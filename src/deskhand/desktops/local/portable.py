@@ -68,7 +68,7 @@ class PynputDevices:
 
     def wheel(self, direction: Direction) -> None:
         dx, dy = _WHEEL[direction]
-        self._mouse.scroll(dx * self._system.rightwards, dy)
+        self._mouse.scroll(dx * self._system.rightwards * self._system.wheel_click, dy * self._system.wheel_click)
 
     def key(self, key: str, down: bool) -> None:
         self._keyboard.touch(self._key(key), down)
@@ -110,6 +110,7 @@ class PortableDesktop(LocalDesktop):
         system.get_ready()
         self._system, self._pynput = system, PynputDevices(system)
         super().__init__(worker, self._pynput, monitor)
+        self.system = system.kind
 
     @property
     def identity(self) -> str:

@@ -4,11 +4,15 @@ import contextlib
 import ctypes
 from typing import Any
 
+from deskhand.core import systems
 from deskhand.core.errors import UsageError
 
 
 class System:
     name = "This system"
+    kind: systems.System | None = None
+    wheel_click = 1
+    """In pynput's units."""
     last_character = 0x10FFFF
     """The highest that pynput types correctly."""
     rightwards = 1
@@ -26,7 +30,8 @@ class System:
 
 
 class MacOS(System):
-    name = "macOS"
+    name, kind = "macOS", "macos"
+    wheel_click = 11  # of 10 pixels each, to go as far as a click does elsewhere
     last_character = 0xFFFF  # pynput sends half of any later one
     rightwards = -1
 
@@ -52,7 +57,7 @@ class MacOS(System):
 
 
 class Windows(System):
-    name = "Windows"
+    name, kind = "Windows", "windows"
     _PER_MONITOR_AWARE = ctypes.c_void_p(-4)
     _CAPS_LOCK = 0x14
 

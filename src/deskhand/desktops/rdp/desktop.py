@@ -73,6 +73,7 @@ class RdpDesktop(LocalDesktop):
     async def prepare(self, *, keys: Sequence[str] = (), buttons: Sequence[Button] | None = None) -> None:
         await self.frame()
         self._acting = self._session
+        self._current.begin_action()
         if self._dropped_keys:
             self._dropped_keys = False
             raise DesktopError(f"The connection to {self.name} broke while a key or button was held down.")
@@ -110,7 +111,7 @@ class RdpDesktop(LocalDesktop):
 
     async def flush(self) -> None:
         """RDP acknowledges no input. A server that takes none is found out by the next look."""
-        await self._current.check()
+        await self._current.check_input()
 
     async def pace(self) -> None:
         await asyncio.sleep(_APART + self.lag * JITTER)
@@ -165,7 +166,7 @@ class RdpDesktop(LocalDesktop):
     @contextlib.asynccontextmanager
     async def _sending(self) -> AsyncIterator[None]:
         session = self._current
-        await session.check()
+        await session.check_input()
         yield
         session.note_input()
 
@@ -199,7 +200,10 @@ class RdpDesktop(LocalDesktop):
             except AuthError:
                 raise
             except DesktopError as lost:
-                self._session = await self._reconnect(self._session, lost)
+                old = self._session
+                self._session = await self._reconnect(old, lost)
+                if old.lost_input:
+                    raise DesktopError(f"{lost} The last input may not have arrived.") from None
             return self._session
 
     async def _connect(self) -> Session:

@@ -99,8 +99,9 @@ class RdpDevices(XDevices):
         self._sync()
 
     def tap(self, keys: Sequence[str]) -> None:
+        """Turn Caps Lock off and leave it so: FreeRDP reads it late, and would report it as on all along."""
         locked = self._root.query_pointer().mask & X.LockMask
-        for key in ["capslock", *keys, "capslock"] if locked else keys:
+        for key in ["capslock", *keys] if locked else keys:
             keycodes = self._not_down(self._keycodes(key))
             self._send(X.KeyPress, keycodes)
             self._send(X.KeyRelease, keycodes[::-1])

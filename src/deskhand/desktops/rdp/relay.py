@@ -24,8 +24,8 @@ class Relay:
         self.heard = monotonic()
         """When the server last sent anything."""
         self.round_trip = math.inf
-        self.hung_up = False
-        """Whether the line to the server has ended, or could not be opened."""
+        self.hung_up: float | None = None
+        """When the line to the server ended, or could not be opened."""
         self._target = target
         self._spoke = 0.0
         self._answers = 0
@@ -51,7 +51,7 @@ class Relay:
             try:
                 server, to_server = await open_socket(self._target)
             except DesktopError:
-                self.hung_up = True
+                self.hung_up = self.hung_up or monotonic()
             else:
                 self._transports.append(to_server.transport)
                 to_client.write(_GRANTED)
@@ -74,7 +74,7 @@ class Relay:
                     self._spoke, self._answers = 0, self._answers + 1
                 to_client.write(data)
                 await to_client.drain()
-        self.hung_up = True
+        self.hung_up = self.hung_up or monotonic()
 
 
 async def _hear_request(client: asyncio.StreamReader, to_client: asyncio.StreamWriter) -> None:

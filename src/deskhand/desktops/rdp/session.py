@@ -8,6 +8,7 @@ A session never recovers. Once `failure` is set it stays set, and whoever wants 
 
 import asyncio
 import contextlib
+import math
 import os
 import subprocess
 from collections.abc import Awaitable, Callable
@@ -18,6 +19,7 @@ from deskhand.desktops.private_display import PrivateDisplay
 from deskhand.desktops.rdp.freerdp import Login, final_reason, last_error
 from deskhand.desktops.rdp.relay import Relay
 from deskhand.desktops.rdp.security import examine, first_hop
+from deskhand.vision.settle import PATIENCE
 
 _POLL = 0.005
 _UNANSWERED = 0.35
@@ -41,7 +43,8 @@ class Session:
         self._relay = Relay(first_hop(login.address))
         self._process: subprocess.Popen[bytes] | None = None
         self._shown = False
-        self._input: float | None = None
+        self._first_input = self._last_input = -math.inf
+        """Of the latest action."""
         self._asking = asyncio.Lock()
 
     @property
@@ -69,13 +72,24 @@ class Session:
             await self.close()
             raise
 
+    @property
+    def lost_input(self) -> bool:
+        """Whether the line dropped so soon after an input that this may not have arrived."""
+        relay, arrival = self._relay, self._last_input + self.round_trip
+        return relay.heard < arrival and relay.hung_up is not None and relay.hung_up < arrival + PATIENCE
+
+    def begin_action(self) -> None:
+        self._first_input = -math.inf
+
     def note_input(self) -> None:
-        self._input = monotonic()
+        self._last_input = monotonic()
+        if self._first_input < 0 or self._last_input - self._first_input > _UNANSWERED:
+            self._first_input = self._last_input
 
     async def current(self) -> None:
         """Return once FreeRDP's picture can be taken for the present."""
         now, heard = monotonic(), self._relay.heard
-        unanswered = self._input and heard < self._input + self.round_trip < now - _UNANSWERED
+        unanswered = heard < self._first_input + self.round_trip < now - _UNANSWERED
         if unanswered or now - heard > self._timeout / 2:
             await self.confirm()
         # On a thin line, a picture in transit would pass for a still one.
@@ -88,12 +102,11 @@ class Session:
             if self.answers and self._relay.heard < asked + self.round_trip and not await self._repaints():
                 self.frozen = True
                 await self._fail(DesktopError(f"Timed out: the server has not answered for {self._timeout:g} s."))
-            self._input = None
         await self.check()
 
     async def deliver(self) -> None:
         """Before closing: see that the last input has arrived."""
-        if self._input and self._relay.heard < self._input + self.round_trip + _UNANSWERED:
+        if self._relay.heard < self._last_input + self.round_trip + _UNANSWERED:
             await self.confirm()
 
     async def check(self) -> None:
@@ -103,6 +116,14 @@ class Session:
             await self._fail(self._cause())
         if self.failure:
             raise type(self.failure)(f"Lost {self._login.address}. {self.failure}")
+
+    async def check_input(self) -> None:
+        """Like `check`, within an action. Its failing tells of the doubt, which `lost_input` then need not."""
+        try:
+            await self.check()
+        except DesktopError:
+            self._last_input = -math.inf
+            raise
 
     async def close(self) -> None:
         await self._fail(DesktopError("The connection was closed."))

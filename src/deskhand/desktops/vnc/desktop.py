@@ -14,6 +14,7 @@ from deskhand.core.actions import Button, Direction
 from deskhand.core.errors import ActionError, AuthError, DesktopError
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point
+from deskhand.core.systems import System
 from deskhand.desktops.base import BUTTON_NUMBERS, WHEEL_NUMBERS, Desktop
 from deskhand.desktops.text import refusal
 from deskhand.desktops.trust import Trust
@@ -46,18 +47,22 @@ async def connect(
 
 
 async def _open(address: VncAddress, login: Login, trust: Trust) -> Link:
-    stream, welcome, early = await dial(address, login, trust)
+    connection = await dial(address, login, trust)
     try:
-        link = Link(address, stream, welcome, early)
+        link = Link(address, connection)
     except BaseException:
-        stream.close()
+        connection.stream.close()
         raise
     try:
-        await link.frame()
+        await link.first_frame()
     except BaseException:
         await link.close()
         raise
     return link
+
+
+def _system(link: Link, address: VncAddress) -> System | None:
+    return address.options.os or ("macos" if link.is_apple else None)
 
 
 class _Input:
@@ -65,7 +70,7 @@ class _Input:
 
     def __init__(self, link: Link, address: VncAddress) -> None:
         self.link = link
-        self.keyboard = Keyboard(link, address.options)
+        self.keyboard = Keyboard(link, address.options, _system(link, address))
         self.clipboard = Clipboard(link, self.keyboard, address.options.timeout)
         self.typist = Typist(link, self.keyboard, self.clipboard, address.options)
         self.buttons = 0
@@ -92,7 +97,7 @@ class _Input:
 
 class VncDesktop(Desktop):
     def __init__(self, address: VncAddress, login: Login, trust: Trust, link: Link) -> None:
-        self.name, self.system = str(address), address.options.os
+        self.name, self.system = str(address), _system(link, address)
         self._address, self._login, self._trust, self._link = address, login, trust, link
         self._input = _Input(link, address)
         self._reconnecting = asyncio.Lock()
@@ -102,6 +107,10 @@ class VncDesktop(Desktop):
     @property
     def identity(self) -> str:
         return " ".join(map(str, self._address.screen))
+
+    @property
+    def lag(self) -> float:
+        return self._link.round_trip / 2  # `flush` has waited out the round trip itself
 
     @property
     def knows_pointer(self) -> bool:
@@ -173,6 +182,9 @@ class VncDesktop(Desktop):
     async def flush(self) -> None:
         await self._input.link.flush()
 
+    async def pace(self) -> None:
+        await self._input.link.pace()
+
     async def clipboard(self) -> str | None:
         link = await self._live()
         return await Clipboard(link, self._input.keyboard, self._address.options.timeout).read()
@@ -185,8 +197,8 @@ class VncDesktop(Desktop):
         client, layout = self._link.client, self._address.options.layout
         found = {
             _RELATIVE_MOUSE: not client.absolute_pointer,
-            f"It cannot paste, so only the characters of a {layout} keyboard can be typed.": (
-                not self._input.clipboard.can_paste and self._address.options.typing != "keys"
+            f"Characters that a {layout} keyboard lacks may be refused, as it does not fetch what is pasted.": (
+                not self._input.clipboard.fetches and self._address.options.typing != "keys"
             ),
             "It does not report Caps Lock, so leave that off.": client.caps_lock is None,
         }

@@ -1,23 +1,48 @@
 """Reach a server and get through its handshake, with a deadline on every step and a plain word for every failure."""
 
 import asyncio
+import contextlib
+import math
 from dataclasses import replace
+from time import monotonic
+from typing import NamedTuple
 
-from deskhand.core.errors import DesktopError
-from deskhand.desktops.streams import SocketStream, Stream, WebSocketStream, describe
+from deskhand.core.errors import AuthError, DesktopError
+from deskhand.desktops.streams import SocketStream, Stream, describe
 from deskhand.desktops.trust import FirstSight, Trust, secure_anonymously
 from deskhand.desktops.vnc.address import VncAddress
+from deskhand.desktops.vnc.websocket import KASM, WebSocketStream, is_kasm
 from deskhand.rfb.handshake import Login, StartTls, Welcome, handshake
 
 
-async def dial(address: VncAddress, login: Login, trust: Trust) -> tuple[Stream, Welcome, bytes]:
-    """The open stream, what the server said of itself, and any bytes that came after that."""
+class Connection(NamedTuple):
+    stream: Stream
+    welcome: Welcome
+    early: bytes
+    """What came after the handshake."""
+    round_trip: float
+
+
+async def dial(address: VncAddress, login: Login, trust: Trust) -> Connection:
+    if address.scheme != "unix" and address.path.partition("?")[0].endswith("/websockify"):
+        await _refuse_kasm(address, trust)
     private = address.on_this_machine or address.scheme == "wss"
     login = replace(login, private=private, needs_certificate=trust.expects_certificate)
     try:
         return await _Call(address, trust).make(login)
     except FirstSight:
         return await _Call(address, trust).make(login)
+
+
+async def _refuse_kasm(address: VncAddress, trust: Trust) -> None:
+    """KasmVNC passes for a VNC server, and would then read our mouse messages as other clicks."""
+    stream, kasm = await SocketStream.open(address), False
+    # Whatever else is wrong, the real connection will say.
+    with contextlib.closing(stream), contextlib.suppress(OSError, DesktopError):
+        async with asyncio.timeout(address.options.timeout):
+            kasm = await is_kasm(await trust.secure(stream, web=True) if address.scheme == "wss" else stream, address)
+    if kasm:
+        raise AuthError(KASM)
 
 
 class _Call:
@@ -28,15 +53,17 @@ class _Call:
         self._timeout = address.options.timeout
         self._buffer = b""
         self._heard = False
+        self._spoke = -math.inf
+        self._round_trip = math.inf
 
-    async def make(self, login: Login) -> tuple[Stream, Welcome, bytes]:
+    async def make(self, login: Login) -> Connection:
         self._stream = await SocketStream.open(self._address)
         try:
             welcome = await self._converse(login)
         except BaseException:
             self._stream.close()
             raise
-        return self._stream, welcome, self._buffer
+        return Connection(self._stream, welcome, self._buffer, self._round_trip)
 
     async def _converse(self, login: Login) -> Welcome:
         try:
@@ -77,6 +104,7 @@ class _Call:
             return await self._read(step)
         if isinstance(step, bytes):
             self._stream.write(step)
+            self._spoke = monotonic()
         elif self._buffer:
             raise DesktopError("The server sent data where TLS should have begun.")
         else:
@@ -93,5 +121,6 @@ class _Call:
                 raise DesktopError("The server closed the connection during the handshake.")
             self._buffer += data
             self._heard = True
+            self._round_trip, self._spoke = min(self._round_trip, monotonic() - self._spoke), -math.inf
         data, self._buffer = self._buffer[:length], self._buffer[length:]
         return data

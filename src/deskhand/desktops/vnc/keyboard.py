@@ -9,19 +9,28 @@ from collections.abc import Iterable
 
 from deskhand.core.address import VncOptions
 from deskhand.core.keys import KEYSYMS, keysym
+from deskhand.core.systems import System
 from deskhand.desktops import layouts
 from deskhand.desktops.vnc.link import Link
 from deskhand.rfb import messages
 from deskhand.rfb.events import Encoding
 
+_ON_A_MAC = {"super": keysym("alt"), "alt": 0xFFE7}
+"""Its servers take Alt for Command, and Meta for Option."""
+
 
 class Keyboard:
-    def __init__(self, link: Link, options: VncOptions) -> None:
-        self._link, self._options = link, options
+    def __init__(self, link: Link, options: VncOptions, system: System | None) -> None:
+        self._link, self._options, self.system = link, options, system
         self._positions = layouts.positions(options.layout)
         self.held: dict[str, list[str]] = {}
         """For each key that is down, what was really pressed for it."""
         self._caps_lock_before: bool | None = None
+
+    @property
+    def improvises(self) -> bool:
+        """Whether it is a server like x11vnc, which lends a spare keycode to any character while it has one."""
+        return Encoding.POINTER_POSITION in self._link.client.features and not self._by_position
 
     def lacks(self, keys: Iterable[str]) -> list[str]:
         """The keys that the server might drop without a word."""
@@ -31,8 +40,8 @@ class Keyboard:
         if self._by_position or self._link.client.is_qemu:
             return absent
         # X servers find a spare keycode for the odd ASCII character that a layout has only as a dead key.
-        improvises = not self._link.client.is_wayvnc
-        return [key for key in absent if not (key in KEYSYMS or (key.isascii() and improvises))]
+        lends = not self._link.client.is_wayvnc
+        return [key for key in absent if not (key in KEYSYMS or (key.isascii() and lends))]
 
     def down(self, key: str) -> None:
         if key not in self.held:
@@ -72,7 +81,7 @@ class Keyboard:
         return Encoding.QEMU_KEYS in client.features and (client.is_qemu or self._options.typing == "scancodes")
 
     def _event(self, key: str, down: bool) -> bytes:
-        symbol = keysym(key)
+        symbol = _ON_A_MAC.get(key, keysym(key)) if self.system == "macos" else keysym(key)
         # Left to choose, wayvnc presses a dollar key that X11 applications have no keycode for.
         dollar = key == "$" and self._link.client.is_wayvnc and Encoding.QEMU_KEYS in self._link.client.features
         if (self._by_position or dollar) and key in self._positions:

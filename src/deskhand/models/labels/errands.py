@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from deskhand.core.actions import MAX_SECONDS, Direction, Press, Scroll, Type, Wait
+from deskhand.core.systems import command_key
 from deskhand.models.labels import forms, reading, terminal
 from deskhand.models.labels import vocabulary as words
 from deskhand.models.labels.clause import Clause, Token
@@ -127,7 +128,7 @@ class Errand:
         hands = self._hands
         if not hands.screen.pane and not hands.screen.of("field"):
             await self._open("browser")
-        await hands.act("go to the address bar", Press(keys=("ctrl", "l")))
+        await hands.act("go to the address bar", Press(keys=(command_key(hands.system), "l")))
         await forms.type_into(hands, None, max((token.text for token in self._clause.missing), key=len))
         await hands.act("open the address", _ENTER)
         await self._until_it_opens()

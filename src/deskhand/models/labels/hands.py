@@ -9,6 +9,7 @@ from typing import Any
 
 from deskhand.core.actions import Action, Click, Wait
 from deskhand.core.outcomes import Proposal, Proposed, Step
+from deskhand.core.systems import System
 from deskhand.models.labels import vocabulary as words
 from deskhand.models.labels.screen import Screen, fold
 from deskhand.models.listing import Element
@@ -23,8 +24,8 @@ class LookAgain(Exception):
 
 
 class Hands:
-    def __init__(self, screen: Screen) -> None:
-        self.screen = screen
+    def __init__(self, screen: Screen, system: System | None = None) -> None:
+        self.screen, self.system = screen, system
         self.before = screen
         """The screen before the last input."""
         self.output: list[str] = []

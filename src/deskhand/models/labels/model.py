@@ -55,7 +55,7 @@ class LabelModel(Model):
         if not self.guided:
             return await free.propose(self._chat, observation, screen, self._excluded)
         if self._run is None:
-            hands = Hands(screen)
+            hands = Hands(screen, observation.system)
             self._run = hands, asyncio.create_task(self._guide(hands, observation))
         else:
             hands = self._run[0]

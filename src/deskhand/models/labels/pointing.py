@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from deskhand.core.actions import Press, Scroll
+from deskhand.core.systems import command_key
 from deskhand.models.labels import vocabulary as words
 from deskhand.models.labels.clause import Clause, Token
 from deskhand.models.labels.hands import GiveUp, Hands
@@ -115,7 +116,7 @@ class Pointer:
             by_model=by_model,
             clicks=1 + clause.says("double-click"),
             button="right" if clause.says("right-click") else "left",
-            hold=("ctrl",) if several and element.kind != "checkbox" and element.kind != "radio" else (),
+            hold=(command_key(hands.system),) if several and element.kind not in ("checkbox", "radio") else (),
         )
         while not changed and element.kind != "field" and hands.screen.rows() == before.rows():
             if not await hands.wait():

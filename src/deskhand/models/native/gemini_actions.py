@@ -4,6 +4,7 @@ from deskhand.core import actions
 from deskhand.core.actions import Action
 from deskhand.core.errors import ActionError
 from deskhand.core.exclusions import DEFAULT_EXCLUDED
+from deskhand.core.systems import shortcut
 from deskhand.models.native.api import CLICKS, wheel_clicks
 from deskhand.models.view import View, number
 from deskhand.models.wire import Json
@@ -55,7 +56,9 @@ def translate(name: str, given: Json, view: View) -> list[Action]:
         case "type":
             return _typing(given.get("text"), _switch(given, "press_enter", False))
         case "type_text_at":
-            clear = ("ctrl+a", "backspace") if _switch(given, "clear_before_typing", True) else ()
+            clear = (
+                (shortcut("ctrl+a", view.system), "backspace") if _switch(given, "clear_before_typing", True) else ()
+            )
             typing = _typing(given.get("text"), _switch(given, "press_enter", True))
             return [actions.Click(**at()), *(actions.Press(keys=chord) for chord in clear), *typing]
         case "press_key" | "hotkey" | "key_combination":
@@ -72,7 +75,7 @@ def translate(name: str, given: Json, view: View) -> list[Action]:
             url = given.get("url") if name == "navigate" else _SEARCH_PAGE
             if not (isinstance(url, str) and url.strip() and url.isprintable()):
                 raise ActionError("url must be one line of text.")
-            return [actions.Press(keys="ctrl+l"), *_typing(url, enter=True)]
+            return [actions.Press(keys=shortcut("ctrl+l", view.system)), *_typing(url, enter=True)]
         case _:
             raise ActionError("There is no such function.")
 

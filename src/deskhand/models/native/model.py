@@ -104,7 +104,7 @@ class NativeModel(Model):
         return conversation, reply
 
     def _next(self, observation: Observation, last: _Conversation | None) -> _Conversation:
-        view = self._framing.view(observation.frame.size)
+        view = self._framing.view(observation.frame.size, observation.system)
         screen = view.picture(observation.frame)
         zooms = {index: view.close_up(crop) for index, crop in list(observation.zooms.items())[-MOST_ZOOMS:]}
         pictures = [screen, *zooms.values()]
