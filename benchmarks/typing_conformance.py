@@ -11,29 +11,23 @@ import re
 import string
 import sys
 from collections.abc import AsyncIterator
+from functools import partial
 from pathlib import Path
 
 from Xlib import XK, X
 
 from deskhand.core.actions import Press, Type
-from deskhand.core.errors import ActionError
+from deskhand.core.errors import ActionError, DesktopError
 from deskhand.desktops.gestures import Hands
 from deskhand.desktops.local import xguard
-from tests.support import vnc_servers
+from tests.support import rdp_servers, vnc_servers
 from tests.support.vnc_servers import Server
-from tests.support.witnesses import FIELDS, Field, Guest, eventually, opened
+from tests.support.witnesses import FIELDS, TEXTS, Field, Guest, eventually, opened
 
-ASCII = string.ascii_letters + " " + string.digits + string.punctuation
-TEXTS = {
-    "ASCII": ASCII,
-    "Accents": "Spaß ÀÉÜ € Привет “q” —",
-    "300 CJK": "".join(chr(0x4E00 + 7 * index) for index in range(300)),
-    "Emoji": "ok 😀 👍🏽",
-    "German layout": ASCII,
-    "Caps Lock on": "Hello World 1!",
-}
+SERVERS = vnc_servers.SERVERS | rdp_servers.SERVERS | {"chansrv": partial(rdp_servers.xrdp, channels=True)}
 NAMES = {
     "tigervnc": "TigerVNC", "x11": "X11 (`local`)", "x11vnc": "x11vnc", "tightvnc": "TightVNC", "wayvnc": "wayvnc",
+    "xrdp": "xrdp", "chansrv": "xrdp with chansrv", "shadow": "FreeRDP shadow",
     "qemu": "QEMU", "bios": "a BIOS guest", "terminal": "terminal", "gtk": "GTK field", "chromium": "Chromium",
 }  # fmt: skip
 DOCS = Path(__file__).parents[1] / "docs" / "typing.md"
@@ -46,6 +40,10 @@ async def verdict(hands: Hands, field: Field, text: str) -> str:
     except ActionError:
         await hands.perform(Press(keys="enter"))
         text, word = "", "refused"
+    except DesktopError:
+        await hands.perform(Press(keys="enter"))
+        await eventually(field.text, seconds=5)
+        return "error"
     else:
         word = "exact"
     await eventually(lambda: field.text().endswith("\n"), seconds=30)
@@ -61,7 +59,7 @@ async def verdict(hands: Hands, field: Field, text: str) -> str:
 
 
 async def turn_caps_lock_on(server: Server, hands: Hands) -> bool:
-    if "WAYLAND_DISPLAY" in server.env:  # wayvnc has a keyboard of its own
+    if "WAYLAND_DISPLAY" in server.env or "rdp:" in server.address:  # these have a keyboard of their own
         await hands.perform(Press(keys="capslock"))
         return True
     display = xguard.connect(server.env["DISPLAY"])  # as a person at the machine would, behind the server's back
@@ -76,10 +74,10 @@ async def turn_caps_lock_on(server: Server, hands: Hands) -> bool:
 
 @contextlib.asynccontextmanager
 async def typing_into(name: str, application: str, **options: str) -> AsyncIterator[tuple[Server, Hands, Field]]:
-    with vnc_servers.SERVERS[name](**options) as server:
+    with SERVERS[name](**options) as server:
         if name != "wayvnc":
             server.manage_windows()
-        async with opened(server) as desktop:
+        async with opened(server, "" if name == "x11" else "timeout=6") as desktop:
             with FIELDS[application](server) as field:
                 await field.ready(hands := Hands(desktop))
                 yield server, hands, field
@@ -113,7 +111,7 @@ async def qemu_row() -> list[str]:
 
 async def main(names: list[str]) -> None:
     lines = ["| Server | Into | " + " | ".join(TEXTS) + " |", "|---" * (len(TEXTS) + 2) + "|"]
-    for name in names or ("tigervnc", "x11", "x11vnc", "tightvnc", "wayvnc", "qemu"):
+    for name in names or ("tigervnc", "x11", "x11vnc", "tightvnc", "wayvnc", "qemu", "xrdp", "chansrv", "shadow"):
         for application in ["bios"] if name == "qemu" else FIELDS:
             cells = await (qemu_row() if name == "qemu" else row(name, application))
             lines.append(f"| {NAMES[name]} | {NAMES[application]} | {' | '.join(cells)} |")

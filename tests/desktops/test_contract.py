@@ -28,7 +28,7 @@ from tests.support import rdp_servers, vnc_servers
 from tests.support.witnesses import Xev, eventually, opened
 
 SERVERS = vnc_servers.SERVERS | rdp_servers.SERVERS
-UNICODE = ("x11", "tigervnc", "wayvnc")
+UNICODE = ("x11", "tigervnc", "wayvnc", "windows")
 SHIFT, CAPS_LOCK, CTRL, LEFT_BUTTON = 1, 2, 4, 0x100
 CJK = "".join(map(chr, range(0x4E00, 0x4E20)))
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from deskhand.rfb.auth import password_file
 
-PATIENCE = 60
+PATIENCE = 15
 PASSWORD = "s3cret"
 NOBODY = 65534
 
@@ -55,12 +55,12 @@ class Server:
     env: dict[str, str] = field(default_factory=dict)
     user: int | None = None
     process: subprocess.Popen | None = None
-    """The one that speaks VNC."""
+    """The one that speaks VNC or RDP."""
     started: list[subprocess.Popen] = field(default_factory=list)
 
     def launch(self, *command: object, **options) -> subprocess.Popen:
         with (self.folder / "log").open("ab") as log:
-            options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, **options}
+            options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, "cwd": self.folder, **options}
             process = subprocess.Popen(
                 [*map(str, command)], env=self.env, user=self.user, group=self.user, process_group=0, **options
             )

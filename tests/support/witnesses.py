@@ -5,6 +5,7 @@ import contextlib
 import http.server
 import itertools
 import re
+import string
 import threading
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -15,6 +16,17 @@ from deskhand.desktops.base import Desktop
 from deskhand.desktops.connect import open_desktop
 from deskhand.desktops.gestures import Hands
 from tests.support.vnc_servers import PATIENCE, Server
+
+ASCII = string.ascii_letters + " " + string.digits + string.punctuation
+TEXTS = {
+    "ASCII": ASCII,
+    "Accents": "Spaß ÀÉÜ € Привет “q” —",
+    "300 CJK": "".join(chr(0x4E00 + 7 * index) for index in range(300)),
+    "Emoji": "ok 😀 👍🏽",
+    "German layout": ASCII,
+    "Caps Lock on": "Hello World 1!",
+}
+"""The columns of the table in docs/typing.md."""
 
 _numbers = itertools.count()
 

@@ -51,6 +51,17 @@ async def test_patience_grows_by_what_the_network_adds(screen):
     assert (await screen.watcher.settle(await screen.capture(), lag=0.4)).changes
 
 
+async def test_a_server_that_stalls_is_not_taken_for_a_screen_that_did_not_change(screen):
+    async def capture():
+        screen.now += stalls.pop() if stalls else 0
+        return await screen.capture()
+
+    stalls = [2.5]
+    screen.painters.append((BUTTON, lambda now, at=screen.now + 2.6: 0 if now >= at else 200))
+    screen.watcher._capture = capture
+    assert (await screen.watcher.settle(await screen.capture())).changes
+
+
 async def test_a_quick_reaction_is_not_waited_out(screen):
     settled, seconds = await screen.act((0.02, BUTTON, 0))
     assert [change.rect for change in settled.changes] == [BUTTON]

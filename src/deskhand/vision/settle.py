@@ -20,6 +20,9 @@ PATIENCE = 0.55
 """How long an application has to begin reacting."""
 LIMIT = 2.0
 """A screen that never stops moving is taken as it is."""
+STALL = 0.3
+"""A look that takes this long was not watching: the server or the line had stopped."""
+_MOST_STALLS = 3
 CLOCK_SECONDS = 3.3
 """Watching for this long shows up a clock that ticks once a second."""
 WIDGET_AREA = 300 * 60
@@ -66,11 +69,14 @@ class Watcher:
         # The input explains whatever was only suspected of moving by itself, and may be what sets a video going.
         self.restless, known = self.restless.known(), self.restless.known()
         frame, found = before, list[Change]()
-        self._caret_moves = []
+        self._caret_moves, stalls = [], 0
         while True:
             # An animation becomes restless, and stops holding us up, once it has outlasted any plausible repaint.
-            latest, movement = await self._look(unprompted=monotonic() - started > PATIENCE + lag)
+            asked = monotonic()
+            latest, movement = await self._look(unprompted=asked - started > PATIENCE + lag)
             now = self._captured  # time spent comparing frames is not time spent watching
+            if now - asked > STALL + 2 * lag and not movement and (stalls := stalls + 1) <= _MOST_STALLS:
+                started, moved = started + now - asked, now  # the reaction may have been held up with the answer
             if movement:
                 moved = now
             if latest is not frame:
