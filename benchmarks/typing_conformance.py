@@ -8,7 +8,6 @@ Prints a Markdown table. With no server named, also writes it into docs/typing.m
 import asyncio
 import contextlib
 import re
-import string
 import sys
 from collections.abc import AsyncIterator
 from functools import partial

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 import deskhand
 from deskhand.core.actions import Button, Direction
+from deskhand.core.systems import shortcut
 from deskhand.desktops.base import BUTTON_NUMBERS
 from deskhand.models.native.api import wheel_clicks
 from deskhand.models.native.gemini_actions import translate
@@ -74,7 +75,7 @@ class VNCController:
 
     def type_text(self, text: str, press_enter: bool = False, clear_first: bool = False) -> None:
         typing = deskhand.actions.Type(text=text)  # first, so that bad text clears nothing
-        for chord in ("ctrl+a", "backspace") if clear_first else ():
+        for chord in (shortcut("ctrl+a", self._driver.system), "backspace") if clear_first else ():
             self._driver.act(deskhand.actions.Press(keys=chord), settle=False)
         self._driver.act(typing, settle=not press_enter)
         if press_enter:
@@ -93,7 +94,8 @@ class VNCController:
         error, screenshot = None, b""
         try:
             screen = self._driver.frame().size
-            for action in translate(name, _ONLY_WHEN_ASKED | dict(args or {}), View(screen, screen, grid=999)):
+            view = View(screen, screen, grid=999, system=self._driver.system)
+            for action in translate(name, _ONLY_WHEN_ASKED | dict(args or {}), view):
                 self._note(self._driver.act(action))
         except deskhand.DeskhandError as failure:
             error = f"{name}: {failure}"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskhand.core.address import VncOptions, parse_address, parse_monitor
+from deskhand.core.address import WebSocketOptions, parse_address, parse_monitor
 from deskhand.core.errors import ActionError, UsageError
 from deskhand.core.keys import KEYSYMS, keysym, parse_chord
 
@@ -29,6 +29,9 @@ seeded = settings(derandomize=True, deadline=None, max_examples=1000, database=N
         ("wss://host/a/b?token=hush", "wss://host:443/a/b"),
         ("unix:/run/my vm.sock", "unix:/run/my vm.sock"),
         ("unix:///run/vm.sock", "unix:/run/vm.sock"),
+        ("rdp://ann@Desk?size=1024x768&os=windows", "rdp://ann@desk:3389"),
+        ("rdp://CORP%5Cann@desk:3390", "rdp://CORP%5Cann@desk:3390"),
+        ("rdp://ann@desk?domain=CORP&gateway=gate", "rdp://CORP%5Cann@desk:3389?gateway=gate:443"),
     ],
 )
 def test_forms(text, meaning):
@@ -37,8 +40,13 @@ def test_forms(text, meaning):
 
 def test_a_websocket_keeps_its_own_query_and_gives_up_our_options():
     address = parse_address("ws://host/p?token=a%26b&layout=de&id=1&key_delay=0.05")
-    assert (address.path, address.options) == ("/p?token=a%26b&id=1", VncOptions(layout="de", key_delay=0.05))
+    assert (address.path, address.options) == ("/p?token=a%26b&id=1", WebSocketOptions(layout="de", key_delay=0.05))
     assert "token" not in repr(address)
+
+
+def test_an_rdp_server_has_a_desktop_for_each_user():
+    ann, also_ann, bob = map(parse_address, ("rdp://ann@localhost", "rdp://Ann@127.0.0.1:3389", "rdp://bob@localhost"))
+    assert ann.screen == also_ann.screen != bob.screen
 
 
 def test_spellings_of_one_server_agree():
@@ -64,6 +72,12 @@ def test_spellings_of_one_server_agree():
         ("host:1?timeout=nan", "number of seconds"),
         ("host:1?layout=xx", "us, gb"),
         ("host:1?fingerprint=12", "64 hexadecimal"),
+        ("host:1?os=dos", "windows, macos, linux"),
+        ("host:1?size=800x600", "option must be one of"),
+        ("rdp://ann:hush@host", "must not hold a password"),
+        ("rdp://ann@host?size=8x6", "like 1280x800"),
+        ("rdp://A%5Cann@host?domain=B", "given twice"),
+        ("rdp://ann@host?gateway=bob:hush@gate", "gateway must be a host"),
         pytest.param("a:" * 2000 + "]/@", "not a desktop's address", id="colons"),
         pytest.param("h" * 5000 + ":1", "too long", id="long"),
     ],
@@ -84,7 +98,7 @@ PIECES = ["vnc://", "ws://", "wss://", "unix:", ":", "::", "[", "]", "::1", "@",
 
 
 @seeded
-@given(st.lists(st.sampled_from([*PIECES, "timeout=", "."]) | st.text(max_size=2), max_size=8).map("".join))
+@given(st.lists(st.sampled_from([*PIECES, "rdp://", "timeout=", "."]) | st.text(max_size=2), max_size=8).map("".join))
 def test_any_address_is_refused_or_reads_back_as_it_is_shown(text):
     try:
         shown = str(parse_address(text))

@@ -1,15 +1,20 @@
 """Steps across a line with delay, jitter and little bandwidth, which is sometimes cut. Speeds are in a benchmark."""
 
 import contextlib
+import json
+import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import deskhand
 from deskhand.control.controller import Controller
 from deskhand.core.actions import Click, Move, Type
 from deskhand.core.errors import DesktopError
 from deskhand.vision import settle
 from tests.support.counter import WORDS, background, counter
+from tests.support.form import until
 from tests.support.rdp_servers import xrdp
 from tests.support.slow_line import SlowLine
 from tests.support.vnc_servers import tigervnc, x11vnc
@@ -54,7 +59,9 @@ async def test_a_wallpaper_comes_small_and_text_comes_exactly(start):
 async def test_a_cut_between_steps_is_mended_and_one_inside_a_step_is_unknown():
     async with far_away(tigervnc, 0.04) as (controller, app, line, _):
         await controller.act(Move(x=700, y=500))
+        link = controller.desktop._link
         line.cut()
+        assert await eventually(lambda: link.failure)  # a cut in the same instant as a click would be inside its step
         assert (await controller.act(CLICK)).outcome == "done"
         line.cut_on = lambda data: b"\4\1\0\0\0\0\0a" in data
         with pytest.raises(DesktopError, match="Lost"):
@@ -62,6 +69,27 @@ async def test_a_cut_between_steps_is_mended_and_one_inside_a_step_is_unknown():
         line.cut_on = lambda data: False
         await controller.act(Type(text="b"))
         assert await eventually(lambda: app.inputs, ["click", "a", "b"]) == ["click", "a", "b"]
+
+
+@pytest.mark.parametrize(("after", "status"), [("Count is 1", "succeeded"), (None, "unknown")])
+def test_a_cut_inside_a_routines_step_is_unknown_unless_a_later_expect_proves_it(form, after, status):
+    x, y = form.centre("Count")
+    steps = [{"command": "click", "x": x, "y": y}, *([{"command": "expect", "text": after}] if after else [])]
+    Path("r.json").write_text(json.dumps({"steps": steps, "timeout": 60}))
+    pressed = False
+
+    def is_the_release(data):
+        nonlocal pressed
+        pressed |= b"\5\1" + (place := struct.pack(">HH", x, y)) in data
+        if cut := pressed and data.rfind(b"\5\0" + place) > data.rfind(b"\5\1" + place):
+            pressed = False
+        return cut
+
+    with SlowLine(form.address, 0.04, 5) as line:
+        line.cut_on = is_the_release
+        result = deskhand.play("r.json", desktop=f"{line.address}?timeout=30", password=form.password)
+    assert result.status == status, result.error
+    assert until(lambda: form.state.clicked) == ["Count"] and line.connections >= 1 + bool(after)
 
 
 async def test_a_cut_inside_an_rdp_step_is_not_taken_for_a_click_that_changed_nothing():

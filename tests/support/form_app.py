@@ -84,6 +84,11 @@ def dialog():
     field.focus_force()
 
 
+def mac_keys():
+    name.bind("<Alt-Right>", lambda _: name.icursor("end") or "break")
+    name.bind("<Alt-Shift-Left>", lambda _: name.selection_range(0, "insert") or "break")
+
+
 def state():
     boxes = {key: [w.winfo_rootx(), w.winfo_rooty(), w.winfo_width(), w.winfo_height()] for key, w in widgets.items()}
     values = {"name": name.get(), "password": password.get(), "agreed": agreed.get(), "status": status["text"]}
@@ -97,6 +102,7 @@ ORDERS = {
     "spinner": spinner,
     "video": video,
     "dialog": dialog,
+    "mac_keys": mac_keys,
     "say": say,
     "configure": lambda key, options: widgets[key].config(**options),
     "move": lambda key, x, y: widgets[key].place(x=x, y=y),

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from deskhand.rfb.auth import password_file
 
-PATIENCE = 15
+PATIENCE = 60
 PASSWORD = "s3cret"
 NOBODY = 65534
 

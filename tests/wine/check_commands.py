@@ -93,7 +93,7 @@ async def test_keys_typed_before_a_question_do_not_answer_it():
     loop, desktop = asyncio.get_running_loop(), await open_desktop("local", env=os.environ)
     hands = Hands(desktop)
     with ChatServer([think, {"type": "done"}]) as server:
-        flags = ("--desktop", "local", "--provider", "llamacpp", "--base-url", server.url, "--approval", "always")
+        flags = ("--desktop", "local", "--provider", "llamacpp", "--base-url", server.url)
         with running(*DESKHAND, "run", "Point", *flags, creationflags=subprocess.CREATE_NEW_CONSOLE) as run:
             assert await eventually(lambda: '"asked"' in journal(), seconds=120), journal()
             await asyncio.sleep(3)

@@ -79,6 +79,7 @@ class Agent:
             zooms=last.zooms if last else {},
             notes=tuple(map(self._controller.secrets.redact, self._notes)),
             briefing=self._briefing,
+            system=self._controller.desktop.system,
             seconds_left=self._deadline.seconds_left,
             notify=recorder.note,
         )

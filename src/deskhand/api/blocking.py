@@ -12,6 +12,7 @@ from deskhand.api.blocking_locators import Scope, blocking
 from deskhand.api.direct import AsyncDriver, aconnect
 from deskhand.api.starting import aresume, arun
 from deskhand.core.outcomes import RunResult
+from deskhand.core.systems import System
 from deskhand.settings import Options
 
 T = TypeVar("T")
@@ -87,6 +88,12 @@ class Driver(Scope):
     find_text = blocking(AsyncDriver.find_text)
     clipboard = blocking(AsyncDriver.clipboard)
     set_clipboard = blocking(AsyncDriver.set_clipboard)
+
+    @property
+    def system(self) -> System | None:
+        """What the desktop runs, where that is known."""
+        system: System | None = self._inner.controller.desktop.system
+        return system
 
 
 def connect(address: str | None = None, /, **options: Unpack[Options]) -> contextlib.AbstractContextManager[Driver]:

@@ -25,7 +25,7 @@ Password = Annotated[
 @dataclass(frozen=True, kw_only=True)
 class DesktopFlags:
     desktop: Annotated[str | None, Parameter(alias="--vnc")] = None
-    """sandbox, local, host::5901, host:1, vnc://..., ws://..., unix:PATH or a stored name."""
+    """sandbox, local, host::5901, host:1, vnc://..., rdp://user@host, ws://..., unix:PATH or a stored name."""
     password: Password = None
     recogniser: Annotated[Path | None, Parameter(alias="--recognizer")] = None
     """A PaddleOCR network (ONNX), to read a script that is not built in."""

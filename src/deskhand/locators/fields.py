@@ -11,6 +11,7 @@ from deskhand.core.actions import Click, Press, Type
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
 from deskhand.core.outcomes import Role
+from deskhand.core.systems import shortcut
 from deskhand.locators import focus, waiting
 from deskhand.locators.actor import Actor, SetField
 from deskhand.screen import dialogs, matching, values
@@ -84,7 +85,8 @@ class _Filling:
 
     async def _press(self, *chords: str, role: Role = "to prepare", settle: bool = False) -> None:
         for left, chord in zip(range(len(chords), 0, -1), chords, strict=True):
-            await self._actor.send(Press(keys=chord), role, settle=settle and left == 1)
+            press = Press(keys=shortcut(chord, self._controller.desktop.system))
+            await self._actor.send(press, role, settle=settle and left == 1)
 
     @property
     def _select_all(self) -> tuple[str, str]:

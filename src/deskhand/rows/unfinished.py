@@ -12,6 +12,7 @@ from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
 from deskhand.core.keys import parse_chord
 from deskhand.core.outcomes import Step
+from deskhand.core.systems import SYSTEMS, shortcut
 from deskhand.runs.story import Story
 from deskhand.screen import dialogs
 from deskhand.screen.reader import ScreenReader
@@ -20,8 +21,9 @@ from deskhand.vision.encode import decode
 
 _ENTER = parse_chord("enter")
 _CLEARING = [
-    parse_chord(keys)
-    for keys in ("ctrl+a", "cmd+a", "ctrl+u", "shift+home", "shift+end", "ctrl+shift+home", "backspace", "delete")
+    parse_chord(shortcut(keys, system))
+    for system in SYSTEMS
+    for keys in ("ctrl+a", "ctrl+u", "shift+home", "shift+end", "ctrl+shift+home", "backspace", "delete")
 ]
 _LINE_HEIGHT = 60
 

@@ -33,7 +33,7 @@ def translate(name: str, given: Json, view: View) -> list[Action]:
             raise ActionError(f"It uses the {button} button, and no other.")
         return [actions.Click(**at(), button=button, clicks=clicks)]
     if name in _SHORTCUTS:
-        return [actions.Press(keys=_SHORTCUTS[name])]
+        return [actions.Press(keys=shortcut(_SHORTCUTS[name], view.system))]
     keys = given.get("keys", given.get("key"))
     match name:
         case "move" | "hover_at":
