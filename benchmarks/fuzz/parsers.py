@@ -121,6 +121,7 @@ def addresses() -> Parser:
 
     seeds = "host::5901 :1?timeout=2&layout=de vnc://ann@[::1]:5901 wss://é.test/a?token=b&key_delay=0 unix:/run/a"
     seeds += f" local?monitor=2 a@b:1?ca=c&encoding=raw&typing=keys&fingerprint=sha256:{'ab' * 32}"
+    seeds += " rdp://A%5Cb@c:1?size=800x600&domain=a&gateway=[::1]:2&os=windows"
     return Parser(read, seeds.encode().split(), _words("core/address.py"))
 
 

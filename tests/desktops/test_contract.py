@@ -161,7 +161,7 @@ async def test_scrolling_sideways_falls_back_on_shift(kind, app, hands):
     for direction in ("left", "right"):
         await hands.perform(Scroll(x=600, y=300, direction=direction, clicks=2))
     await settled(app, hands, app.strokes)
-    left, right = (("6", 0), ("7", 0)) if kind in ("x11", "tigervnc") else (("4", SHIFT), ("5", SHIFT))
+    left, right = (("6", 0), ("7", 0)) if kind in ("x11", "tigervnc", "windows") else (("4", SHIFT), ("5", SHIFT))
     assert [(event.detail, event.state) for event in app.events("ButtonPress")] == [left, left, right, right]
 
 

@@ -92,7 +92,7 @@ async def test_what_the_system_lacks_is_refused_before_anything_is_sent(begin):
 
 
 async def test_windows_lifts_caps_lock_for_a_letter(begin):
-    _, hands, app = await begin(Windows(SimpleNamespace(GetKeyState=lambda _: 1)))
+    _, hands, app = await begin(Windows(SimpleNamespace(GetKeyState=lambda _: 1, VkKeyScanW=lambda _: -1)))
     await hands.perform(Type(text="a\n"))
     await eventually(lambda: "-Return" in app.strokes())
     assert [key.lower() for key in app.strokes() if key[0] == "+"] == ["+caps_lock", "+a", "+caps_lock", "+return"]

@@ -188,3 +188,10 @@ def test_the_doctor_names_what_is_missing_and_shows_no_key():
     assert done.returncode == 1 and "hush" not in done.stdout
     for advice in ("Connection refused", "apt-get install", "chmod 600", "groq (GROQ_API_KEY)"):
         assert advice in done.stdout
+
+
+def test_an_rdp_password_goes_to_no_other_user_or_gateway(store, env):
+    store.set("office", "rdp://ann@desk?domain=CORP", "hush")
+    assert resolve("rdp://CORP%5Cann@desk:3389", None, env).password == "hush"
+    for other in ("rdp://bob@desk?domain=CORP", "rdp://ann@desk?domain=CORP&gateway=elsewhere", "desk::3389"):
+        assert resolve(other, None, env).password is None

@@ -95,7 +95,7 @@ async def test_keys_typed_before_a_question_do_not_answer_it():
     with ChatServer([think, {"type": "done"}]) as server:
         flags = ("--desktop", "local", "--provider", "llamacpp", "--base-url", server.url)
         with running(*DESKHAND, "run", "Point", *flags, creationflags=subprocess.CREATE_NEW_CONSOLE) as run:
-            assert await eventually(lambda: '"asked"' in journal(), seconds=120), journal()
+            assert await eventually(lambda: '"waiting"' in journal(), seconds=120), journal()
             await asyncio.sleep(3)
             assert '"answered"' not in journal()
             await hands.perform(Type(text="n\n"))
@@ -107,7 +107,7 @@ async def test_keys_typed_before_a_question_do_not_answer_it():
 async def test_mcp_on_stdio(notes):
     arguments = [*DESKHAND[1:], "mcp", "--desktop", "local"]
     async with Client(StdioServerParameters(command=DESKHAND[0], args=arguments, env=dict(os.environ))) as client:
-        for tool, given in (("type_text", {"text": "Grüße 日本"}), ("hotkey", {"keys": ["ctrl", "s"]})):
+        for tool, given in (("type", {"text": "Grüße 日本"}), ("hotkey", {"keys": ["ctrl", "s"]})):
             result = await client.call_tool(tool, given)
             assert not result.is_error, result.content[0]
     assert await eventually(notes) == "Grüße 日本"

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 import pytest_asyncio
 
-from deskhand.core.actions import Press, Scroll, SetClipboard, Type
+from deskhand.core.actions import Press, SetClipboard, Type
 from deskhand.desktops.connect import open_desktop
 from deskhand.desktops.gestures import Hands
 from tests.desktops import test_contract
@@ -16,8 +16,8 @@ from tests.wine.conftest import witness
 
 pytestmark = test_contract.pytestmark
 
-# These three start X programs. Their counterparts are below.
-_X_ONLY = ("test_frames_show_true", "test_the_clipboard_goes", "test_scrolling_sideways")
+# These two start X programs. Their counterparts are below.
+_X_ONLY = ("test_frames_show_true", "test_the_clipboard_goes")
 globals().update(
     {name: test for name, test in vars(test_contract).items() if name[:5] == "test_" and not name.startswith(_X_ONLY)}
 )
@@ -83,17 +83,9 @@ async def test_frames_show_true_colours(desktop, app):
     assert (await desktop.frame()).size == (800, 600) and desktop.system == "windows"
 
 
-async def test_scrolling_sideways(app, hands):
-    """Tk reports the sideways wheel as Shift with the upright one."""
-    for direction in ("left", "right"):
-        await hands.perform(Scroll(x=600, y=300, direction=direction, clicks=1))
-    await test_contract.settled(app, hands, app.strokes)
-    assert [(event.detail, event.state) for event in app.events("ButtonPress")] == [("4", 1), ("5", 1)]
-
-
 async def test_the_clipboard_goes_both_ways(desktop, hands, field):
     await hands.perform(SetClipboard(text="Grüße 日本"))
-    for action in (Press(keys="ctrl+v"), Type(text="!"), Press(keys="ctrl+/"), Press(keys="ctrl+c")):
+    for action in (Press(keys="ctrl+v"), Type(text="!"), Press(keys="shift+home"), Press(keys="ctrl+c")):
         await hands.perform(action)
     assert await eventually(desktop.clipboard, "Grüße 日本!") == "Grüße 日本!"
 

@@ -35,6 +35,7 @@ class PynputDevices:
 
         self._system, self._key_names, self._button_names = system, keyboard.Key, mouse.Button
         self._keyboard, self._mouse = keyboard.Controller(), mouse.Controller()
+        self._key_code = keyboard.KeyCode
         self._keys: list[str] = []
         self._buttons: set[Button] = set()
         self._series: tuple[Button, float] | None = None
@@ -71,13 +72,21 @@ class PynputDevices:
         self._mouse.scroll(dx * self._system.rightwards * self._system.wheel_click, dy * self._system.wheel_click)
 
     def key(self, key: str, down: bool) -> None:
-        self._keyboard.touch(self._key(key), down)
+        presses = [self._key(key)]
+        # With Shift, pynput would send a character and not its key, and that makes no shortcut.
+        if len(key) == 1 and (found := self._system.key_of(key)):
+            code, shifted = found
+            presses = [self._key("shift")] * (shifted and "shift" not in self._keys) + [self._key_code.from_vk(code)]
+        for each in presses if down else presses[::-1]:
+            self._keyboard.touch(each, down)
         self._keys = [held for held in self._keys if held != key] + [key] * down
 
     def tap(self, key: str) -> None:
         locked = len(key) == 1 and key != key.swapcase() and self._system.caps_lock()
         for each in ["capslock", key, "capslock"] if locked else [key]:
             self._keyboard.tap(self._key(each))
+        if len(key) == 1 and self._system.is_dead(key):
+            self._keyboard.tap(self._key("space"))
 
     def pointer(self) -> Point:
         return Point(*map(round, self._mouse.position))

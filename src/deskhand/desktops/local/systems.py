@@ -25,6 +25,14 @@ class System:
         """Whether Caps Lock is on, and would change what pynput types."""
         return False
 
+    def key_of(self, character: str) -> tuple[int, bool] | None:
+        """Return the key that gives `character` and whether it needs Shift. None leaves the choice to pynput."""
+        return None
+
+    def is_dead(self, character: str) -> bool:
+        """Whether pynput would type `character` with a key that waits for the next, as ^ does in German."""
+        return False
+
     def active_window(self) -> str | None:
         return None
 
@@ -60,6 +68,7 @@ class Windows(System):
     name, kind = "Windows", "windows"
     _PER_MONITOR_AWARE = ctypes.c_void_p(-4)
     _CAPS_LOCK = 0x14
+    _TO_CHARACTER, _DEAD = 2, 0x80000000
 
     def __init__(self, user32: Any) -> None:
         self._user32 = user32
@@ -71,6 +80,16 @@ class Windows(System):
 
     def caps_lock(self) -> bool:
         return bool(self._user32.GetKeyState(self._CAPS_LOCK) & 1)
+
+    def key_of(self, character: str) -> tuple[int, bool] | None:
+        if ord(character) > 0xFFFF:
+            return None
+        modifiers, key = divmod(self._user32.VkKeyScanW(ctypes.c_wchar(character)) & 0xFFFF, 256)
+        return (key, bool(modifiers)) if modifiers <= 1 else None
+
+    def is_dead(self, character: str) -> bool:
+        key, shifted = self.key_of(character) or (0, True)
+        return not shifted and bool(self._user32.MapVirtualKeyW(key, self._TO_CHARACTER) & self._DEAD)
 
     def active_window(self) -> str | None:
         window = self._user32.GetForegroundWindow()
