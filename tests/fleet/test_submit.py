@@ -15,7 +15,7 @@ from deskhand.cli.app import app
 from deskhand.core.errors import UsageError
 from deskhand.fleet import orders, status
 from deskhand.fleet.database import Database
-from deskhand.fleet.names import desktop_key, route
+from deskhand.fleet.names import desktop_key, route, tokens_in
 from deskhand.fleet.submit import retry, submit
 from deskhand.fleet.tables import meta
 from deskhand.fleet.work import Work
@@ -93,6 +93,11 @@ def test_a_bad_database_is_named_without_its_password(url):
 def test_a_worker_that_is_set_up_wrongly_does_not_start(arguments, message):
     with pytest.raises(UsageError, match=message):
         call("worker", *arguments)
+
+
+def test_only_a_websockets_own_query_is_hidden_from_results():
+    assert tokens_in("wss://proxy/ws?token=tok-8841-abcdef&key_delay=0.05") == ["tok-8841-abcdef"]
+    assert tokens_in("rdp://ann@desk?domain=NORTHWIND&size=1280x800") == tokens_in("sandbox") == []
 
 
 def test_spellings_of_an_address_share_a_queue_and_tokens_do_not():

@@ -28,7 +28,7 @@ from deskhand.core.text import one_line, printable
 from deskhand.desktops.base import Desktop
 from deskhand.fleet.jobs import Fenced, FencedRoutine, make_job, open_work
 from deskhand.fleet.link import persist
-from deskhand.fleet.names import desktop_key
+from deskhand.fleet.names import desktop_key, tokens_in
 from deskhand.fleet.orders import without_run
 from deskhand.fleet.roster import Roster
 from deskhand.fleet.tables import Record
@@ -164,8 +164,7 @@ class Lane:
 
     async def _run(self, task: Record) -> tuple[RunResult, Story]:
         shift, target = self._shift, await asyncio.to_thread(self._target)
-        tokens = [pair.partition("=")[2] for pair in target.address.partition("?")[2].split("&") if len(pair) > 12]
-        self._scrub = scrubber(self._env, target.password, *tokens).redact
+        self._scrub = scrubber(self._env, target.password, *tokens_in(target.address)).redact
         # `sandbox` stands in for the desktop, which has been resolved already.
         options: Options = {**shift.options, "desktop": "sandbox", "approver": self._approve}
         stored = await persist(self._roster.work, task.batch)

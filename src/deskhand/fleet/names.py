@@ -35,6 +35,12 @@ def route(text: str) -> str | None:
     return None if key.startswith(("ws://", "wss://")) and _TOKEN_MARK in key else text.strip()
 
 
+def tokens_in(text: str) -> list[str]:
+    """Return the long values in a WebSocket's own query. Our options, such as an RDP domain, are no secrets."""
+    query = parse_address(text).path.partition("?")[2] if "://" in text else ""
+    return [pair.partition("=")[2] for pair in query.split("&") if len(pair) > 12]
+
+
 def is_relative(key: str) -> bool:
     """Whether it means another screen on each machine."""
     return key in ("local", "sandbox") or bool(re.match(r"unix:|(\w+://([^/@]*@)?)?localhost:", key))
