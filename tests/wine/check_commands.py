@@ -65,7 +65,7 @@ def test_a_routine_against_notepad(notes):
 
 def test_rows_are_entered_once_and_keep_other_runs_off_the_desktop(notes):
     Path("Gäste.csv").write_text("name\nZoë\n日本\nBob\n", encoding="utf-8-sig")
-    steps = (SHOWN, {"command": "type", "text": "{{name}}\n"}, SAVE, {"command": "wait", "seconds": 8})
+    steps = (SHOWN, {"command": "type", "text": "{{name}}\n"}, SAVE, {"command": "wait", "seconds": 4})
     play = ("play", routine(*steps, params={"name": None}), "--desktop", "local")
     with running(*DESKHAND, *play, "--each", "Gäste.csv", **PIPES, errors="replace") as rows:
         wait_for(lambda: notes() or rows.poll() is not None, "the first row", 120)

@@ -1,6 +1,7 @@
 """These checks run inside a Windows Python: see `scripts/wine`."""
 
 import contextlib
+import ctypes
 import os
 import subprocess
 import sys
@@ -9,6 +10,9 @@ from pathlib import Path
 import pytest
 
 DESKHAND = [sys.executable, "-m", "deskhand"]
+
+# This starts Wine's explorer now. Started by a command under test, it would keep that command's output open for ever.
+ctypes.windll.user32.GetDesktopWindow()
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,8 @@ from pathlib import Path
 
 KEYS = {
     0x09: "Tab", 0x0D: "Return", 0x10: "Shift_L", 0x11: "Control_L", 0x12: "Alt_L", 0x1B: "Escape", 0x22: "Next",
-    0x28: "Down", 0x5B: "Super_L", 0xBB: "plus", 0xBD: "minus", **{0x6F + number: f"F{number}" for number in range(1, 13)},
+    0x28: "Down", 0x5B: "Super_L", 0xBB: "plus", 0xBD: "minus",
+    **{0x6F + number: f"F{number}" for number in range(1, 13)},
 }  # fmt: skip
 PRESSES, RELEASES = {0x201: 1, 0x207: 2, 0x204: 3, 0x20B: 7}, {0x202: 1, 0x208: 2, 0x205: 3, 0x20C: 7}
 WHEELS = {0x20A: (5, 4), 0x20E: (6, 7)}
