@@ -65,6 +65,8 @@ async def test_any_text_arrives_where_the_application_fetches_it_and_the_clipboa
                 server.launch("sh", "-c", "printf 'mine ✓' | xclip -quiet -selection clipboard")
                 assert await eventually(desktop.clipboard, "mine ✓") == "mine ✓"
                 await types_exactly(hands, field, "é 日本 €\n")
+                with pytest.raises(ActionError, match="emoji"):
+                    await hands.perform(Type(text="ok 😀"))
                 paste = ("sh", "-c", "timeout 5 xclip -o -selection clipboard; true")
                 assert await eventually(lambda: asyncio.to_thread(server.run, *paste), "mine ✓") == "mine ✓"
 

@@ -17,7 +17,7 @@ from deskhand.desktops.rdp.session import Session
 from deskhand.desktops.text import NOT_SHOWN, check_clipboard_text, shows_change
 
 NO_CLIPBOARD = "This server shares no clipboard."
-LATIN_1 = "This server's clipboard may keep only Latin-1 text. If it is Windows, add ?os=windows to the address."
+_IF_WINDOWS = "If this is Windows, add ?os=windows to the address."
 
 
 class Clipboard:
@@ -43,8 +43,10 @@ class Clipboard:
         """Put `text` on the clipboard, and return why it might not come out the same, if so."""
         if await self._offer(text) is None:
             return NO_CLIPBOARD
-        narrow = self._takes_copies and self._options.os != "windows"
-        return LATIN_1 if narrow and max(text, default=" ") > "\xff" else None
+        highest = "" if self._options.os == "windows" else max(text, default="")
+        if self._takes_copies and highest > "\xff":
+            return f"This server's clipboard may keep only Latin-1 text. {_IF_WINDOWS}"
+        return f"xrdp's clipboard loses a text with an emoji in it. {_IF_WINDOWS}" if highest > "\uffff" else None
 
     @contextlib.asynccontextmanager
     async def borrowed(self) -> AsyncIterator[None]:
@@ -64,11 +66,9 @@ class Clipboard:
             return False
         fetches, before = await self._ask("fetches"), await look()
         await press()
-        if copied:
+        if copied or await self._fetched(fetches, timeout):
             if not await shows_change(look, before, timeout):
                 raise DesktopError(NOT_SHOWN)
-        elif await self._fetched(fetches, timeout):
-            await shows_change(look, before, 1 + self._session.round_trip)
         elif await shows_change(look, before, 0):
             raise DesktopError("The text was not typed, and Shift+Insert may have pasted something else.")
         else:
