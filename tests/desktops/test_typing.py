@@ -44,7 +44,7 @@ async def test_any_text_arrives_and_the_clipboard_is_put_back(server, applicatio
             assert await eventually(clipboard, "mine ✓") == "mine ✓"
 
 
-@pytest.mark.parametrize("kind", ["x11vnc", "tightvnc", "wayvnc"])
+@pytest.mark.parametrize("kind", ["x11vnc", "wayvnc"])
 async def test_accents_arrive_through_servers_that_do_not_fetch_a_paste(kind):
     with SERVERS[kind]() as server, terminal(server) as field:
         async with opened(server) as desktop:

@@ -19,7 +19,7 @@ from tests.support.witnesses import eventually
 from tests.wine.conftest import DESKHAND, running
 
 PIPES = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
-SHOWN = {"command": "expect", "text": "Format", "timeout": 60}
+SHOWN = {"command": "expect", "text": "Search", "timeout": 20}
 SAVE = {"command": "menu", "path": "File > Save"}
 
 

@@ -50,7 +50,7 @@ class Typist:
             async with self._clipboard.borrowed():
                 if await self._clipboard.can_paste(lacking[0]):
                     await tap_and_paste(keys, lacking, lambda run: self._tap(run, interval), self._clipboard.paste)
-                elif self._keyboard.improvises:
+                elif self._keyboard.improvises and self._clipboard.may_echo:  # on TightVNC, Chromium lost such keys
                     await self._tap_and_watch(keys, lacking, interval)
                 else:
                     raise refusal(lacking, f"This server may drop it as a key, and cannot paste. {HINT}", secret=False)
