@@ -38,7 +38,9 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 @pytest.fixture(scope="module", params=list(SERVERS))
 def stage(request):
     with SERVERS[request.param]() as server:
-        yield request.param, server, Xev(server)
+        app = Xev(server)
+        app.marker = "F9" if request.param in rdp_servers.SERVERS else app.marker  # RDP has no plain Pause
+        yield request.param, server, app
 
 
 @pytest.fixture
@@ -78,9 +80,9 @@ async def app(stage, hands):
 
 async def settled(app, hands, look):
     """What `look` gives once everything sent so far has arrived: a last key marks the end."""
-    await hands.perform(Press(keys="f9"))
-    assert await eventually(lambda: "-F9" in app.strokes())
-    return [each for each in look() if "F9" not in each]
+    await hands.perform(Press(keys=app.marker))
+    assert await eventually(lambda: f"-{app.marker}" in app.strokes())
+    return [each for each in look() if app.marker not in each]
 
 
 def near(seen, wanted):

@@ -66,6 +66,9 @@ class Seen(NamedTuple):
 class Xev:
     """A window over the whole screen, which lists its events."""
 
+    marker = "Pause"
+    """A key that no test is about, to mark the end of some input."""
+
     _EVENT = re.compile(
         r"(KeyPress|KeyRelease|ButtonPress|ButtonRelease|MotionNotify) event.*?time (\d+).*?root:\((-?\d+),(-?\d+)\)"
         r".*?state 0x(\w+), (?:button (\d+)|keycode \d+ \(keysym \w+, (\w+)\)|is_hint)",

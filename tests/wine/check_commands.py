@@ -54,7 +54,9 @@ def test_a_routine_against_notepad(notes):
         {"command": "menu", "path": "Search > Replace"},
         {"command": "type", "target": "Find What", "text": "Ann"},
         {"command": "type", "target": "Replace With", "text": "Bob"},
-        {"command": "click", "target": "Replace All"},
+        {"command": "click", "target": "Find Next"},  # Replace All crashes Wine 8's Notepad
+        {"command": "click", "target": {"text": "Replace", "kind": "button"}, "expect": "could not be found"},
+        {"command": "click", "target": "OK"},
         {"command": "click", "target": "Cancel", "expect": {"gone": "Find What"}},
         SAVE,
     )

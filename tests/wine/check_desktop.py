@@ -24,6 +24,8 @@ globals().update(
 
 
 class Events(Xev):
+    marker = "F9"
+
     def __init__(self, path):
         self._path, self._start = path, 0
         path.touch()
