@@ -51,6 +51,7 @@ def test_a_routine_against_notepad(notes):
     steps = (
         SHOWN,
         {"command": "type", "text": "Grüße, Ann\n"},
+        {"command": "hotkey", "keys": ["ctrl", "home"]},
         {"command": "menu", "path": "Search > Replace"},
         {"command": "type", "target": "Find What", "text": "Ann"},
         {"command": "type", "target": "Replace With", "text": "Bob"},
