@@ -18,6 +18,7 @@ from pathlib import Path
 
 PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
+MNT_DETACH = 2
 GRACE_SECONDS = 2
 
 
@@ -47,6 +48,15 @@ def end_descendants() -> None:
                     asked.add(pid)
                     os.kill(pid, signal.SIGTERM)
         time.sleep(0.02)
+
+
+def unmount(folder: Path) -> None:
+    """Detach what a killed program left mounted in the folder, as FreeRDP 3 does for copied files."""
+    for line in Path("/proc/self/mounts").read_bytes().splitlines():
+        place = line.split()[1].replace(b"\\040", b" ")
+        if place.startswith(bytes(folder.resolve()) + b"/") and ctypes.CDLL(None).umount2(place, MNT_DETACH):
+            with contextlib.suppress(OSError):  # only root may do it directly
+                subprocess.run([b"fusermount3", b"-uz", place], check=False)
 
 
 def serve(folder: Path) -> None:
@@ -84,6 +94,7 @@ def main(folder: Path) -> None:
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         end_descendants()
+        unmount(folder)
         shutil.rmtree(folder, ignore_errors=True)
 
 
