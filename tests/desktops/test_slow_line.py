@@ -39,6 +39,8 @@ async def far_away(start, round_trip, *, photo=False):
 @pytest.mark.parametrize(("start", "round_trip"), [(tigervnc, 0.04), (tigervnc, 0.15), (x11vnc, 0.15), (xrdp, 0.15)])
 async def test_each_input_arrives_once_and_its_step_shows_the_effect(start, round_trip, monkeypatch):
     monkeypatch.setattr(settle, "QUIET", 0.3)  # a busy machine paints slowly
+    if start is x11vnc:  # it polls its screen, and on a busy machine reports a change late
+        monkeypatch.setattr("deskhand.control.controller.PATIENCE", settle.LIMIT)
     async with far_away(start, round_trip) as (controller, app, _, _):
         await controller.desktop.move(CLICK.points[0])
         for action in (CLICK, Type(text="1000 llamas"), CLICK):
