@@ -8,7 +8,7 @@ from deskhand.core.actions import Press, Type
 from deskhand.core.address import LAYOUTS
 from deskhand.core.errors import ActionError, DesktopError
 from deskhand.desktops.gestures import Hands
-from deskhand.desktops.vnc.layouts import positions
+from deskhand.desktops.layouts import positions
 from tests.support.vnc_servers import SERVERS, tigervnc
 from tests.support.witnesses import FIELDS, Xev, eventually, opened, terminal
 
@@ -42,6 +42,26 @@ async def test_any_text_arrives_and_the_clipboard_is_put_back(server, applicatio
             await types_exactly(hands, field, "é ü 日本\n")
             await types_exactly(hands, field, f"{MIXED}\nplain\n{CJK}\n")
             assert await eventually(clipboard, "mine ✓") == "mine ✓"
+
+
+@pytest.mark.parametrize("kind", ["x11vnc", "wayvnc"])
+async def test_accents_arrive_through_servers_that_do_not_fetch_a_paste(kind):
+    with SERVERS[kind]() as server, terminal(server) as field:
+        async with opened(server) as desktop:
+            await field.ready(hands := Hands(desktop))
+            await types_exactly(hands, field, "Éé ж Grüße € 日\n")
+            if kind != "wayvnc":
+                with pytest.raises(ActionError, match="lower case"):
+                    await hands.perform(Type(text="Ж"))
+
+
+async def test_a_character_that_the_server_drops_is_an_error():
+    with SERVERS["x11vnc"]("-noadd_keysyms") as server, terminal(server) as field:
+        async with opened(server, "timeout=4") as desktop:
+            await field.ready(hands := Hands(desktop))
+            with pytest.raises(DesktopError, match="no sign of '日'"):
+                await hands.perform(Type(text="a日b"))
+            assert field.text() == "a"
 
 
 @pytest.mark.parametrize("layout", ["de", "fr", "us,ru"])

@@ -5,6 +5,7 @@ import contextlib
 import http.server
 import itertools
 import re
+import string
 import threading
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -15,6 +16,17 @@ from deskhand.desktops.base import Desktop
 from deskhand.desktops.connect import open_desktop
 from deskhand.desktops.gestures import Hands
 from tests.support.vnc_servers import PATIENCE, Server
+
+ASCII = string.ascii_letters + " " + string.digits + string.punctuation
+TEXTS = {
+    "ASCII": ASCII,
+    "Accents": "Spaß ÀÉÜ € Привет “q” —",
+    "300 CJK": "".join(chr(0x4E00 + 7 * index) for index in range(300)),
+    "Emoji": "ok 😀 👍🏽",
+    "German layout": ASCII,
+    "Caps Lock on": "Hello World 1!",
+}
+"""The columns of the table in docs/typing.md."""
 
 _numbers = itertools.count()
 
@@ -32,8 +44,9 @@ async def eventually(look: Callable[[], object], expected: object = ..., seconds
 
 @contextlib.asynccontextmanager
 async def opened(server: Server, options: str = "") -> AsyncIterator[Desktop]:
-    patient = "" if server.address == "local" else "?timeout=30&"
-    desktop = await open_desktop(server.address + patient + options, password=server.password, env=server.env)
+    patient = "" if server.address == "local" else ("&" if "?" in server.address else "?") + "timeout=30&"
+    env = {"DESKHAND_HOME": str(server.folder)} | server.env
+    desktop = await open_desktop(server.address + patient + options, password=server.password, env=env)
     try:
         yield desktop
     finally:
@@ -52,6 +65,9 @@ class Seen(NamedTuple):
 
 class Xev:
     """A window over the whole screen, which lists its events."""
+
+    marker = "Pause"
+    """A key that no test is about, to mark the end of some input."""
 
     _EVENT = re.compile(
         r"(KeyPress|KeyRelease|ButtonPress|ButtonRelease|MotionNotify) event.*?time (\d+).*?root:\((-?\d+),(-?\d+)\)"

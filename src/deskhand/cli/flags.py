@@ -17,7 +17,7 @@ RunsDir = Annotated[Path | None, Parameter(help="Where runs are recorded. Defaul
 Request = Annotated[str | None, Parameter(help="Answer only if the question with this id is the one that waits.")]
 Password = Annotated[
     str | None,
-    Parameter(allow_leading_hyphen=True, help="The VNC password. VNC_PASSWORD or `credentials` keep it out of `ps`."),
+    Parameter(allow_leading_hyphen=True, help="For VNC or RDP. VNC_PASSWORD or `credentials` keep it out of `ps`."),
 ]
 
 
@@ -25,7 +25,7 @@ Password = Annotated[
 @dataclass(frozen=True, kw_only=True)
 class DesktopFlags:
     desktop: Annotated[str | None, Parameter(alias="--vnc")] = None
-    """sandbox, local, host::5901, host:1, vnc://..., ws://..., unix:PATH or a stored name."""
+    """sandbox, local, host::5901, host:1, vnc://..., rdp://user@host, ws://..., unix:PATH or a stored name."""
     password: Password = None
     recogniser: Annotated[Path | None, Parameter(alias="--recognizer")] = None
     """A PaddleOCR network (ONNX), to read a script that is not built in."""

@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from deskhand.core.errors import DesktopError
+from deskhand.core.errors import AuthError, DesktopError
 from deskhand.core.geometry import Size
 from deskhand.rfb import auth, wire
 from deskhand.rfb.wire import ProtocolError, T
@@ -30,10 +30,6 @@ _NEEDS_PASSWORD = (VNC, TLS_VNC, X509_VNC)
 _NEEDS_USER = (APPLE, PLAIN, TLS_PLAIN, X509_PLAIN)
 
 
-class AuthError(DesktopError):
-    """The server will not let us in, and trying again would only get us locked out."""
-
-
 class _NoCommonType(AuthError):
     pass
 
@@ -45,6 +41,8 @@ class StartTls(NamedTuple):
 class Welcome(NamedTuple):
     size: Size
     name: str
+    apple: bool = False
+    """Whether it is the server of macOS, which alone offers Apple's login."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +74,7 @@ def handshake(login: Login) -> Steps[Welcome]:
     yield b"\1"  # share the desktop with its other viewers
     try:
         width, height = yield from wire.unpack(">HH16x")
-        return Welcome(Size(width, height), (yield from wire.message()))
+        return Welcome(Size(width, height), (yield from wire.message()), APPLE in offered)
     except DesktopError as error:
         if chosen in _NEEDS_USER:  # wayvnc 0.5 garbles its refusal, which can then read as a yes
             raise AuthError(f"The server has probably rejected the user name or password. {error}") from None

@@ -4,11 +4,15 @@ import contextlib
 import ctypes
 from typing import Any
 
+from deskhand.core import systems
 from deskhand.core.errors import UsageError
 
 
 class System:
     name = "This system"
+    kind: systems.System | None = None
+    wheel_click = 1
+    """In pynput's units."""
     last_character = 0x10FFFF
     """The highest that pynput types correctly."""
     rightwards = 1
@@ -21,12 +25,21 @@ class System:
         """Whether Caps Lock is on, and would change what pynput types."""
         return False
 
+    def key_of(self, character: str) -> tuple[int, bool] | None:
+        """Return the key that gives `character` and whether it needs Shift. None leaves the choice to pynput."""
+        return None
+
+    def is_dead(self, character: str) -> bool:
+        """Whether pynput would type `character` with a key that waits for the next, as ^ does in German."""
+        return False
+
     def active_window(self) -> str | None:
         return None
 
 
 class MacOS(System):
-    name = "macOS"
+    name, kind = "macOS", "macos"
+    wheel_click = 11  # of 10 pixels each, to go as far as a click does elsewhere
     last_character = 0xFFFF  # pynput sends half of any later one
     rightwards = -1
 
@@ -52,9 +65,10 @@ class MacOS(System):
 
 
 class Windows(System):
-    name = "Windows"
+    name, kind = "Windows", "windows"
     _PER_MONITOR_AWARE = ctypes.c_void_p(-4)
     _CAPS_LOCK = 0x14
+    _TO_CHARACTER, _DEAD = 2, 0x80000000
 
     def __init__(self, user32: Any) -> None:
         self._user32 = user32
@@ -66,6 +80,16 @@ class Windows(System):
 
     def caps_lock(self) -> bool:
         return bool(self._user32.GetKeyState(self._CAPS_LOCK) & 1)
+
+    def key_of(self, character: str) -> tuple[int, bool] | None:
+        if ord(character) > 0xFFFF:
+            return None
+        modifiers, key = divmod(self._user32.VkKeyScanW(ctypes.c_wchar(character)) & 0xFFFF, 256)
+        return (key, bool(modifiers)) if modifiers <= 1 else None
+
+    def is_dead(self, character: str) -> bool:
+        key, shifted = self.key_of(character) or (0, True)
+        return not shifted and bool(self._user32.MapVirtualKeyW(key, self._TO_CHARACTER) & self._DEAD)
 
     def active_window(self) -> str | None:
         window = self._user32.GetForegroundWindow()
