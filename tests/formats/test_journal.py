@@ -92,3 +92,13 @@ def test_a_damaged_journal_opens_or_is_refused_clearly(data):
         assert "journal.jsonl" in str(error)
     else:
         assert json.loads(Path("metadata.json").read_text())["version"] == 1
+
+
+def test_version_2_opens_whole():
+    story = read(SAMPLE.with_name("journal-2.jsonl").read_bytes())
+    write_reports(story)
+    assert (story.status, story.result.values["invoices"][0]) == (
+        "succeeded",
+        {"Customer": "Ann", "Amount due": "120.00"},
+    )
+    assert str(story.history[-1].at) == "Step 2.1.1.2, round 3"

@@ -158,3 +158,13 @@ def test_quick_keys_all_reach_a_calculator(box):
     """)
     result = play("c.yaml", desktop=box.address, password=box.password)
     assert result.success, result.error
+
+
+def test_a_field_after_a_list_has_its_caption_and_one_that_is_only_a_box_is_found_too(box):
+    page = """<p>Phone <select name=code><option>+44<option>+49</select> <input name=phone>
+    <p>Remarks<br><textarea name=remarks style="width: 640px; height: 110px; resize: none; border: 0; background: #eee">
+</textarea><p><button onclick=save()>Save</button>"""
+    with open_page(box, page) as app:
+        pick = {"command": "select", "target": "Phone", "option": "+49"}
+        result = app.play(fill("Phone", "30 4960"), fill("Remarks", "Call first"), pick, SAVE)
+    assert app.saved == [{"code": "+49", "phone": "30 4960", "remarks": "Call first"}], result.error

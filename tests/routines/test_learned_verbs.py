@@ -6,7 +6,7 @@ from pathlib import Path
 from deskhand import learn, play
 from deskhand.routines import load_routine
 from tests.routines.demonstration import Script, demonstrate, on, press, wait, write
-from tests.support.apps import open_app
+from tests.support.apps import open_app, open_page
 from tests.support.cli import deskhand, deskhand_json
 
 ORDER = """
@@ -113,3 +113,12 @@ def test_a_repair_that_a_short_toast_answers_is_seen_and_knows_this_runs_values(
         journal.write_text("".join(lines[: last + 1]))
         again = play("r.yaml", {"name": "Bob"}, resume=result.run_dir, **app.options)
     assert (again.status, len(app.saved)) == ("unknown", 1)
+
+
+def test_a_link_is_kept_though_the_next_pages_field_stands_just_where_it_did(box):
+    page = """<p id=list><a style="margin-left: 120px" href="#" onclick="list.hidden = 1; entry.hidden = 0">
+    New order</a></p><div id=entry hidden><p>Customer <input name=who></p><h2>Order entry</h2>
+    <button onclick=save()>Save</button></div>"""
+    with open_page(box, page) as app:
+        routine, _ = learned(app, 'Enter "Ann".', [on("New order"), on("Customer", 120), write("Ann"), on("Save")])
+    assert [step.command for step in routine.steps] == ["click", "type", "click"]

@@ -108,7 +108,8 @@ class Describer:
         """Return a field, a list or an area. A click inside a date, or on a field's own button, keeps its place."""
         base = [Target(kind="field" if box.kind in FIELDS else box.kind)]
         if box.caption and self._is_caption(box.caption):
-            base.insert(0, replace(base[0], label=self._wording.name(box.caption.text)))
+            kind = "" if box.kind in FIELDS else box.kind
+            base.insert(0, Target(label=self._wording.name(box.caption.text), kind=kind))
         aim = next(filter(None, (self._singled_out(each, box.rect) for each in base)), None)
         return _exactly(aim, at) if aim and at and box.kind in FIELDS and not box.is_empty else aim
 
@@ -145,7 +146,7 @@ class Describer:
     def _blank_box(self, at: Point) -> Aim | None:
         """Return a field that is not made out, by the caption that leads to its box."""
         captions = sorted(filter(self._is_caption, self._fixed), key=lambda text: math.dist(text.rect.centre, at))
-        targets = (Target(label=self._wording.name(text.text), kind="field") for text in captions[:6])
+        targets = (Target(label=self._wording.name(text.text)) for text in captions[:6])
         aims = (Aim(each, found) for each in targets if (found := self._finds(each, Rect.around(at, 2, 2))))
         return next(aims, None)
 

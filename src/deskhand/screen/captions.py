@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from deskhand.core.geometry import Rect
-from deskhand.screen.parts import FIELDS, INPUTS, TOGGLES, Caption, Control, Line, in_rows
+from deskhand.screen.parts import INPUTS, TOGGLES, Caption, Control, Line, in_rows
 
 _FARTHEST = 45
 """How far left of a control its caption can be, in heights of the caption."""
@@ -39,10 +39,10 @@ def captioned(controls: Sequence[Control], loose: Sequence[Line]) -> list[Contro
             *hints,
             *(each for each in after if not layout.leads_on(each[0])),
         )
-    for control in (each for each in controls if each.kind in FIELDS and not named[each]):
+    for control in (each for each in controls if each.kind in INPUTS and not named[each]):
         # A country's code, a currency or a function is chosen before its field, and both have one caption.
         before = layout.list_before(control)
-        named[control] = named[before][:1] if before else ()
+        named[control] = named[before][:1] if before and (control.kind != "list" or control.is_empty) else ()
     return [replace(control, captions=named[control]) if control in named else control for control in controls]
 
 
@@ -98,7 +98,9 @@ class _Layout:
 
     def list_before(self, field: Control) -> Control | None:
         box = field.rect
-        lists = [each for each in self._solid if each.kind == "list" and each.rect.is_level_with(box)]
+        lists = [
+            each for each in self._solid if each.kind == "list" and each is not field and each.rect.is_level_with(box)
+        ]
         return next((each for each in lists if abs(box.x - each.rect.right) < 1.5 * box.height), None)
 
     def leads_on(self, line: Line) -> bool:

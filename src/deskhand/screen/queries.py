@@ -241,14 +241,21 @@ def _captioned(query: Query, snapshot: Snapshot) -> list[Found]:
     for captions in ways:
         pairs = [(text, control) for control in controls for text in captions(control) if text]
         if named := _named(query, [text for text, _ in pairs], query.label):
-            return list({control: _as_found(control, text) for text, control in pairs if text in named}.values())
+            found = list({control: _as_found(control, text) for text, control in pairs if text in named}.values())
+            if len(found) == 2 and _is_list_and_field(*found):
+                return [(min if query.kind == "list" else max)(found, key=lambda each: each.rect.x)]
+            return found
     return _list_boxes(query, snapshot) if query.kind == "list" else _blank_boxes(query, snapshot)
+
+
+def _is_list_and_field(one: Found, other: Found) -> bool:
+    return one.evidence == other.evidence and one.rect.is_level_with(other.rect) and "list" in (one.kind, other.kind)
 
 
 def _blank_boxes(query: Query, snapshot: Snapshot) -> list[Found]:
     """Return the plain boxes by these words, for a field that is not made out. Typing proves that it takes keys."""
     free = [text for text in snapshot.texts if text.kind == "text" and not snapshot.named_by(text)]
-    seen = matching.named(free, query.label, whole=True).sure if query.kind == "field" else []
+    seen = matching.named(free, query.label, whole=True).sure if query.kind in ("", "field") else []
     boxes = [(box, text) for text in seen if (box := box_beside(snapshot, text.rect))]
     return [Found(box.centre, box, "field", (text.rect,)) for box, text in boxes]
 

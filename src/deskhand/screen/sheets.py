@@ -63,7 +63,7 @@ def sheet_of(headings: Sequence[str], rows: Sequence[Row]) -> Sheet:
     unique: list[str] = []
     for number, name in enumerate(names, 1):
         unique.append(name if name and name not in unique else f"{name} {number}".strip())
-    return Sheet(unique, _borne_out(cells))
+    return Sheet(unique, _borne_out(_without_false_cuts(cells)))
 
 
 def _as_headings(row: Sequence[Text | None]) -> list[str]:
@@ -71,6 +71,20 @@ def _as_headings(row: Sequence[Text | None]) -> list[str]:
     capitals = all(cell.text[0].isupper() for cell in row if cell and not cell.unsure)
     texts = [cell.text if cell else "" for cell in row]
     return [re.sub("^l", "I", text) if capitals else text for text in texts]
+
+
+def _without_false_cuts(cells: list[list[Text | None]]) -> list[list[Text | None]]:
+    """Return the cells, of which one is not cut off where most that end just there are whole, as aligned numbers do."""
+    columns = [[cell for cell in column if cell] for column in zip(*cells, strict=True)]
+    ends = [Counter((cell.rect.right, cell.cut_off) for cell in column) for column in columns]
+
+    def whole(cell: Text | None, own: Counter[tuple[int, bool]]) -> Text | None:
+        if not cell or not cell.cut_off or "..." in cell.text:
+            return cell
+        cut, uncut = (sum(own[cell.rect.right + n, state] for n in (-1, 0, 1)) for state in (True, False))
+        return replace(cell, cut_off=uncut < 4 * cut)
+
+    return [list(map(whole, row, ends)) for row in cells]
 
 
 def _borne_out(cells: list[list[Text | None]]) -> list[list[Text | None]]:

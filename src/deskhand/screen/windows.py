@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deskhand.core.geometry import Rect
+from deskhand.core.geometry import Rect, bounds
 from deskhand.screen.parts import Group, Line, Window
 from deskhand.vision.detector import Box, Detections
 from deskhand.vision.panes import WINDOWS, Pane
@@ -34,10 +34,10 @@ def outlines(found: Detections, screen: Rect) -> list[Pane]:
 
 
 def _distinct(found: Detections) -> list[Pane]:
-    """Return the outlines of windows.
+    """Return the outlines of windows, each once.
 
-    Of two that are much the same and have one title, the clearer is the window. One that runs from side to side of a
-    titled window is a part of it, under a heading.
+    Of two that are much the same and have one title, the clearer is the window. One that begins within a titled window
+    and has both its sides is a part of it.
     """
     titles = [box for box in found.texts if box.chance("title") > 0.3]
     panes = [pane for pane in found.panes if pane.kind in WINDOWS]
@@ -45,11 +45,18 @@ def _distinct(found: Detections) -> list[Pane]:
 
     def doubles(pane: Pane, other: Pane) -> bool:
         alike = heads[pane] == heads[other] != [] and pane.rect.is_about(other.rect, 0.7)
-        sides = max(abs(pane.rect.x - other.rect.x), abs(pane.rect.right - other.rect.right))
-        inside = sides <= 12 and other.rect.y + 12 < pane.rect.y and pane.rect.bottom <= other.rect.bottom + 12
-        return (alike and other.clarity > pane.clarity) or bool(inside and heads[other] and pane.kind == "window")
+        return alike and other.clarity > pane.clarity
 
-    return [pane for pane in panes if not any(doubles(pane, other) for other in panes)]
+    def is_part(pane: Pane, other: Pane) -> bool:
+        sides = max(abs(pane.rect.x - other.rect.x), abs(pane.rect.right - other.rect.right))
+        inside = sides <= 12 and other.rect.y + 12 < pane.rect.y < other.rect.bottom - 12
+        return inside and bool(heads[other]) and pane.kind == "window"
+
+    return [
+        pane._replace(rect=bounds([pane.rect, *(other.rect for other in panes if is_part(other, pane))]))
+        for pane in panes
+        if not any(doubles(pane, other) or is_part(pane, other) for other in panes)
+    ]
 
 
 def _heads(text: Box, window: Rect) -> bool:
@@ -83,7 +90,7 @@ def windows(panes: Sequence[Pane], lines: Sequence[Line]) -> list[Window]:
     for number, pane in enumerate(panes):
         own = [line for line in lines if line.window == number]
         top = [line for line in own if _heads(line.box, pane.rect) and line.box.chance("title") > 0.1]
-        heading = max(top, key=lambda line: line.box.chance("title"), default=None)
+        heading = max(top, key=lambda line: (min(0.9, line.box.chance("title")), -line.rect.y), default=None)
         covered = tuple(
             part
             for other in panes[:number]
