@@ -35,7 +35,7 @@ async def with_caret(
         late, now = monotonic() > end, await actor.controller.frame()
         if now is not seen or now is since:
             for field in inputs:
-                inside = field.rect.grow(-2)
+                inside = field.rect.grow(-2)._replace(x=max(0, field.rect.x - 1))  # its side is found to a pixel or two
                 if (still and _stands_in(now, field)) or (
                     seen and any(each.is_caret for each in changes(seen.crop(inside), now.crop(inside)))
                 ):

@@ -53,8 +53,7 @@ def read(query: Query, snapshot: Snapshot) -> str:
     """Return what is in the field of that label, or after the label, or else under it. Raises `Miss`."""
     values: dict[Rect, Text | Control] = {}
     for found in queries.candidates(replace(query, kind=""), snapshot):
-        assert found.control
-        values[found.rect] = found.control
+        values |= {found.rect: found.control} if found.control else {}
     if not values:
         labels = [text for text in snapshot.texts if matching.closeness(text.text, query.label)]
         texts = [*filter(None, (_next_to(label, snapshot) for label in labels))]
