@@ -73,7 +73,7 @@ def history(browser, screens: list[Path], runs: int, steps: int, repeats: int) -
             return page.evaluate(_SHOWN, selector)
 
         measures = {
-            "Read the folder for the list, first time": lambda: timed(lambda: Library(folder).find(Search())),
+            "List the newest runs, first time": lambda: timed(lambda: Library(folder).find(Search())),
             "Peer: read every journal, as `deskhand runs` does": lambda: timed(
                 lambda: [Story.read(run) for run in list_runs(folder)]
             ),

@@ -23,7 +23,7 @@ CONFIG_VERSION = 1
 # What a user can set once for all runs. The rest belongs to one run, or is too dangerous to leave switched on unseen.
 STANDING = (
     "desktop", "provider", "model", "base_url", "coordinates", "policy", "step_limit", "timeout", "approval_timeout",
-    "max_cost", "max_tokens", "memory", "runs_dir", "recogniser",
+    "max_cost", "max_tokens", "memory", "runs_dir", "recogniser", "frames", "prune_older_than", "prune_keep",
 )  # fmt: skip
 _OLDER_VARIABLES = {"provider": "MODEL_PROVIDER", "desktop": "VNC_SERVER"}
 
@@ -60,6 +60,7 @@ class Options(TypedDict, total=False):
     memory: bool | None
     reuse: bool | None
     runs_dir: str | Path | None
+    frames: Literal["whole", "changes"] | None
     on_event: Callable[[Event], object] | None
     env: Mapping[str, str] | None
 
@@ -100,6 +101,10 @@ class Settings(BaseModel):
     memory: bool = True
     reuse: bool = False
     runs_dir: Path = Path("runs")
+    frames: Literal["whole", "changes"] = "whole"
+    prune_older_than: str | None = None
+    prune_keep: int | None = Field(None, ge=0)
+    """These two are applied by fleet workers."""
     on_event: Callable[[Event], object] | None = None
     env: Mapping[str, str] = Field(default_factory=dict, repr=False)
 

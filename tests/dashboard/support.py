@@ -83,10 +83,25 @@ class Served:
     def runs(self, **search):
         return self.http.get("/api/runs", params=search).json()
 
-    def socket(self, **more):
+    def socket(self, key="", **more):
         return connect(
-            f"ws{self.url[4:]}/ws", **{"additional_headers": self.bearer, "proxy": None, "max_size": None} | more
+            f"ws{self.url[4:]}/ws?key={key}",
+            **{"additional_headers": self.bearer, "proxy": None, "max_size": None} | more,
         )
+
+
+def isolated_env(folder):
+    """For a command that outlives one test, and so has no part in its isolation."""
+    env = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
+    env |= {"HOME": str(folder), "DESKHAND_HOME": str(folder / "home"), "DESKHAND_LOOPBACK_ONLY": "1"}
+    return env | {"PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"}
+
+
+def signed_in(response):
+    """The cookie's header and the key that the answer to a link gives a browser."""
+    cookie = response.headers["set-cookie"]
+    assert "HttpOnly" in cookie and "SameSite=Strict" in cookie
+    return {"Cookie": cookie.partition(";")[0]}, re.search(r'name="key" content="(\w+)"', response.text)[1]
 
 
 def journal_of(folder):

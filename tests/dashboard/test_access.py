@@ -1,7 +1,6 @@
 """Who gets in, and what can be read. Every request goes to a dashboard that the test has started."""
 
 import json
-import os
 import socket
 from http.client import HTTPConnection
 
@@ -9,7 +8,7 @@ import httpx2
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from tests.dashboard.support import Served, next_message, write_run
+from tests.dashboard.support import Served, isolated_env, next_message, signed_in, write_run
 from tests.support.chat_server import ChatServer
 from tests.support.cli import deskhand
 from tests.support.scripted import model_flags
@@ -22,9 +21,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def served(folder):
-    env = {"PATH": os.environ["PATH"], "HOME": str(folder), "DESKHAND_HOME": str(folder / "home")}
-    env |= {"DESKHAND_LOOPBACK_ONLY": "1", "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"}
-    env |= {"DESKHAND_TOKEN": "our-own-token"}
+    env = isolated_env(folder) | {"DESKHAND_TOKEN": "our-own-token"}
     with (
         ChatServer([{"type": "done"}]) as model,
         Served("dashboard", *model_flags(model), cwd=folder, env=env) as command,
@@ -55,22 +52,32 @@ def test_everything_needs_the_token(served, run, stranger):
         pass
 
 
-def test_the_link_gives_a_cookie_that_is_not_the_token(served, stranger):
+def test_what_another_local_server_sees_of_a_browser_is_not_enough_to_act_or_to_read(served, run, stranger):
     assert served.token == "our-own-token"
-    cookie = stranger.get(served.link).headers["set-cookie"]
-    assert "HttpOnly" in cookie and "SameSite=Strict" in cookie and served.token not in cookie
-    assert stranger.get("/api/runs").status_code == 200
+    cookie, key = signed_in(stranger.get(served.link))
+    assert served.token not in cookie["Cookie"] and key not in cookie["Cookie"]
+    own = cookie | {"Origin": served.url}
+    assert key not in stranger.get("/", headers=own).text
+    for path in ("/api/runs", "/api/studio", f"/runs/{run.name}/step_000_initial.png", f"/runs/{run.name}/report.html"):
+        assert stranger.get(path, headers=own).status_code == 401
+        assert stranger.get(path, headers=own, params={"key": key}).status_code == 200
+    assert stranger.post(f"/api/runs/{run.name}/stop", headers=own).status_code == 401
+    assert stranger.get("/", params={"token": key}).headers.get("set-cookie") is None
+    with pytest.raises(InvalidStatus, match="403"), served.socket(additional_headers=cookie, origin=served.url):
+        pass
+    stranger.cookies.clear()
+    assert stranger.get("/api/runs", params={"key": key}).status_code == 401
 
 
-def test_another_origin_is_refused_even_with_the_cookie(served, run, stranger):
-    cookie = {"Cookie": stranger.get(served.link).headers["set-cookie"].partition(";")[0]}
-    stop = f"/api/runs/{run.name}/stop"
+def test_another_origin_is_refused_even_when_signed_in(served, run, stranger):
+    cookie, key = signed_in(stranger.get(served.link))
+    stop = f"/api/runs/{run.name}/stop?key={key}"
     for origin in ("http://other.invalid", f"http://127.0.0.1:{served.port + 1}", "null", None):
         assert stranger.post(stop, headers={"Origin": origin} if origin else {}).status_code == 403
-        with pytest.raises(InvalidStatus, match="403"), served.socket(additional_headers=cookie, origin=origin):
+        with pytest.raises(InvalidStatus, match="403"), served.socket(key, additional_headers=cookie, origin=origin):
             pass
     assert "is not going" in stranger.post(stop, headers={"Origin": served.url}).json()["error"]
-    with served.socket(additional_headers=cookie, origin=served.url) as page:
+    with served.socket(key, additional_headers=cookie, origin=served.url) as page:
         page.send(json.dumps({"type": "list"}))
         assert next_message(page, "list")["total"]
 
@@ -130,10 +137,14 @@ def test_a_journal_cannot_put_an_outside_file_in_a_report(served, folder):
         ("/api/runs", {"task": "x", "desktop": "unix:/no/such/socket"}, 400, "not a known desktop"),
         ("/api/runs", {"task": "x", "desktop": "local"}, 400, "not a known desktop"),
         ("/api/runs", {"task": "x", "desktop": "sandbox", "approval": "never"}, 400, "--no-hitl"),
-        ("/api/runs", {"task": "x", "desktop": "sandbox", "check": "true"}, 400, "check: Extra inputs"),
+        ("/api/runs", {"task": "x", "desktop": "sandbox", "check": "true"}, 400, "takes no check"),
         ("/api/runs", {"task": " ", "desktop": "sandbox"}, 400, "A task is 1 to"),
         ("/api/runs", {"task": "x" * 300_000}, 413, "256 KiB"),
-        ("/api/runs", [], 400, "Bad request"),
+        ("/api/runs", [], 400, "The request is not valid."),
+        ("/api/runs/nothing/tell", {"message": "  "}, 400, "The message is empty."),
+        ("/api/studio", {"name": "../a", "new": True}, 400, "A routine's name is"),
+        ("/api/studio/a.yaml/save", {}, 404, "not open"),
+        ("/api/rows?name=../a.csv", {}, 400, "a plain name"),
         ("/api/runs/nothing/stop", {}, 404, "no run 'nothing'"),
         ("/api/routines", {"run": "nothing", "name": "a"}, 404, "no run"),
         ("/api/routines/play", {"file": "../a.yaml", "desktop": "sandbox"}, 404, "no routine"),

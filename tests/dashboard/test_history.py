@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from datetime import timedelta, timezone
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from deskhand.runs.story import Story
 from deskhand.vision.encode import decode
 from tests.dashboard.support import Served, asked, press, status_of, write_run
 from tests.support.chat_server import ChatServer
-from tests.support.cli import start_deskhand
+from tests.support.cli import deskhand_json, start_deskhand
 from tests.support.form import until
 from tests.support.scripted import model_flags
 
@@ -59,7 +60,7 @@ def test_runs_are_listed_searched_and_viewed_whatever_state_they_are_in(page):
         write_run("runs", "Three clicks", steps=3, minutes_ago=1)
         write_run("runs", "Killed on the way", steps=2, status=None, minutes_ago=2)
         damaged = write_run("runs", "Damaged") / "journal.jsonl"
-        damaged.write_text(damaged.read_text().replace("\n", "\nnot json\n", 1) + "{}\n")
+        damaged.write_text(damaged.read_text().replace("\n", "\nnot json\n", 1))
         listed = page.locator("#history li")
         expect(page.locator("#history .count")).to_have_text("60 of 73 runs")
         expect(page.locator(".tiles")).to_contain_text("Runs 3 Succeeded 1", use_inner_text=True)
@@ -67,7 +68,8 @@ def test_runs_are_listed_searched_and_viewed_whatever_state_they_are_in(page):
         expect(listed).to_have_count(73)
 
         press(page, "Problems")
-        expect(listed).to_contain_text(["unreadable", "interrupted"])
+        expect(listed).to_contain_text(["Damaged", "interrupted"])
+        expect(listed.first).to_contain_text("unreadable")
         listed.first.click()
         expect(page.locator("main")).to_contain_text("damaged at line 2")
         listed.last.click()
@@ -119,6 +121,9 @@ def test_a_task_is_started_saved_as_a_routine_and_played_with_another_value(page
     with ChatServer(replies) as model, Served("dashboard", *form.flags, *model_flags(model)) as served:
         page.goto(served.link)
         page.get_by_label("Ask me").select_option("auto")
+        page.get_by_role("link", name="Studio").click()
+        page.get_by_role("link", name="Overview").click()
+        expect(page.get_by_label("Ask me")).to_have_value("auto")
         page.get_by_label("What should be done?").fill("Enter Ada and save")
         press(page, "Start")
         expect(status_of(page)).to_have_text("succeeded")
@@ -132,16 +137,54 @@ def test_a_task_is_started_saved_as_a_routine_and_played_with_another_value(page
         page.get_by_label("Name").fill("enter-name")
         press(page, "Save")
         expect(page.locator("dialog")).to_contain_text("routines/enter-name.yaml")
+        expect(page.locator("dialog .params")).to_have_text('who was "Ada"')
         again = served.http.post("/api/routines", json={"run": served.runs()["runs"][0]["id"], "name": "enter-name"})
         assert "already" in again.json()["error"]
 
         form.order("say", "Ready")
         page.get_by_role("link", name="Play it").click()
         page.get_by_label("who").fill("Grace")
+        page.locator("#history a").click()
+        page.get_by_role("link", name="Overview").click()
+        page.reload()
+        expect(page.get_by_label("who")).to_have_value("Grace")
         press(page, "Start")
         expect(page.locator("h1")).to_contain_text("enter-name.yaml")
         expect(status_of(page)).to_have_text("succeeded")
+        page.get_by_label("Search runs").fill("grace")
+        expect(page.locator("#history li")).to_have_text([re.compile("enter-name.*who: Grace")])
+
+        page.evaluate("sessionStorage.clear(), addEventListener('pagehide', () => sessionStorage.clear())")
+        page.reload()
+        press(page, "Run again")
+        expect(page.get_by_label("who")).to_have_value("Grace")
+        page.locator("#history a").last.click()
+        press(page, "Run again")
+        expect(page.get_by_label("Ask me")).to_have_value("auto")
     assert form.state.name.endswith("Grace") and form.state.clicked == ["Save", "Save"] and len(model.requests) == 4
+
+
+def test_damaged_runs_are_listed_by_name_and_long_titles_and_times_can_be_read(browser):
+    title = "Enter the order " * 40 + "at last"
+    whole = write_run("runs", title)
+    for number, damage in enumerate((b"", b"\0" * 4096, b"not json\n")):
+        folder = write_run("runs", f"Damaged {number}")
+        write_reports(Story.read(folder))
+        (folder / "journal.jsonl").write_bytes(damage)
+    with Served("dashboard") as served, browser.new_context(timezone_id="Asia/Tokyo", locale="en-GB") as context:
+        page = context.new_page()
+        page.goto(f"{served.link}#/runs/{whole.name}")
+        for number in range(3):
+            expect(page.locator("#history li", has_text=f"Damaged {number}")).to_contain_text("unreadable")
+        open_one = page.locator("#history a[aria-current]")
+        expect(open_one).to_have_attribute("title", title)
+        page.locator("h1").focus()
+        assert page.locator("h1").evaluate("title => title.scrollHeight <= title.clientHeight")
+        there = f"{Story.read(whole).started.time.astimezone(timezone(timedelta(hours=9))):%H:%M}"
+        expect(page.locator(".facts time")).to_contain_text(there)
+        expect(open_one.locator("time")).to_have_text(there)
+    listed = deskhand_json("runs")[1]["runs"]
+    assert sorted(run["task"] for run in listed if run["status"] == "unreadable") == [f"Damaged {n}" for n in range(3)]
 
 
 def test_running_again_never_moves_to_another_desktop_unasked(page):

@@ -10,7 +10,8 @@ from websockets.sync.client import connect
 
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.servers.dashboard import app
-from deskhand.servers.dashboard.desk import Desk
+from deskhand.servers.dashboard.workspace import Workspace
+from tests.dashboard.support import signed_in
 from tests.support.chat_server import ChatServer
 from tests.support.form import until
 from tests.support.scripted import DONE, model_flags
@@ -38,12 +39,15 @@ def test_a_browser_opens_on_another_display_and_its_page_keeps_the_dashboard_ope
         first, second = (httpx2.get(link, trust_env=False, timeout=60) for _ in range(2))
         assert (first.status_code, second.status_code) == (200, 401)
 
-        origin, cookie = link.partition("/?")[0], {"Cookie": first.headers["set-cookie"].partition(";")[0]}
-        with connect(f"ws{origin[4:]}/ws", origin=origin, additional_headers=cookie, proxy=None):
+        origin, (cookie, key) = link.partition("/?")[0], signed_in(first)
+        with connect(f"ws{origin[4:]}/ws?key={key}", origin=origin, additional_headers=cookie, proxy=None):
             terminal.wait_for("Go ahead?")
             terminal.type("y\n")
             terminal.wait_for("still in use")
-            assert httpx2.get(f"{origin}/api/runs", headers=cookie, trust_env=False, timeout=60).json()["total"] == 1
+            assert (
+                httpx2.get(f"{origin}/api/runs?key={key}", headers=cookie, trust_env=False, timeout=60).json()["total"]
+                == 1
+            )
         assert terminal.process.wait(60) == 0
 
 
@@ -61,6 +65,9 @@ def test_no_browser_opens_on_the_display_that_is_driven(form, way):
 async def test_when_the_usual_port_is_taken_another_is_used(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         monkeypatch.setattr(app, "PORT", taken.getsockname()[1])
-        async with app.serving(Desk({}, Path("routines"))) as served, httpx2.AsyncClient(trust_env=False) as client:
+        async with (
+            app.serving(Workspace({}, Path("routines"))) as served,
+            httpx2.AsyncClient(trust_env=False) as client,
+        ):
             assert served.port != app.PORT
             assert (await client.get(served.link(), timeout=60)).status_code == 200

@@ -92,7 +92,7 @@ def test_one_signal_drains_and_a_second_stops_input(on_sqlite, register):
     assert worker.process.wait(60) == 0
     assert len(register.typed) < len(LONG) and register.saved == ["Ada", "Ada again"]
     result = fleet.task(second)["result"]
-    assert result["status"] == "cancelled" and "may or may not" in result["error"]
+    assert result["status"] == "unknown" and "may or may not" in result["error"]
     assert fleet.task(third)["state"] == "queued"
 
 

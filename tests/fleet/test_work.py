@@ -11,6 +11,7 @@ from deskhand.fleet.submit import retry, submit
 from deskhand.fleet.work import Work
 from deskhand.routines import load_routine
 from deskhand.vision.encode import decode, png
+from tests.dashboard.support import write_run
 from tests.fleet.support import ENTER, Fleet, free_port
 from tests.support.chat_server import ChatServer, Http
 from tests.support.cli import start_deskhand
@@ -89,6 +90,15 @@ def test_a_worker_drives_desktops_at_once_and_cancel_reaches_them(on_sqlite, reg
     orders.cancel(fleet.database, f"{rows}-1")
     until(lambda: "still on the screen" in str(status.status(fleet.database)["desktops"]))
     assert other.typed == "Adalbert"
+    cancelled = fleet.task(rows)
+    assert cancelled["result"]["status"] == "unknown" and '"status":"unknown"' in journal(cancelled)
+
+
+def test_a_worker_prunes_its_runs_folder(on_sqlite, register):
+    runs = Path(on_sqlite.env["DESKHAND_RUNS_DIR"])
+    new, _ = (write_run(runs, "Task", minutes_ago=minutes) for minutes in (1, 120))
+    on_sqlite.worker(*register.flags, DESKHAND_PRUNE_OLDER_THAN="1h").says("Removed 1 old run")
+    assert list(runs.iterdir()) == [new]
 
 
 def journal(task):

@@ -33,6 +33,13 @@ def test_version_1_opens_whole():
     assert "type 'Ada'" in Path("action_history.txt").read_text()
 
 
+def test_version_2_opens_with_its_steps_and_its_halt():
+    story = read(SAMPLE.with_name("journal-2.jsonl").read_bytes())
+    write_reports(story)
+    assert (story.status, str(story.halted.at), story.halted.values["customer"]) == ("drift", "Step 5", "Cy Young")
+    assert Path("action_history.txt").read_text().splitlines()[-1].startswith("Step 4: click")
+
+
 def test_a_newer_version_is_refused_by_name():
     with pytest.raises(UsageError, match="newer Deskhand"):
         read(SAMPLE.read_bytes().replace(b'"version":1', b'"version":3', 1))

@@ -71,13 +71,14 @@ class Agent:
     async def propose(self) -> Next:
         turn, last, recorder = self._turn, self._last_turn, self._controller.recorder
         self._limits.before_call()
+        corrections = [f"A correction from the person who gave you the task: {each}" for each in recorder.corrections]
         observation = Observation(
             task=self._task,
             frame=turn.frame,
             history=self._history,
             results=last.results if last else (),
             zooms=last.zooms if last else {},
-            notes=tuple(map(self._controller.secrets.redact, self._notes)),
+            notes=tuple(map(self._controller.secrets.redact, [*corrections, *self._notes])),
             briefing=self._briefing,
             system=self._controller.desktop.system,
             seconds_left=self._deadline.seconds_left,

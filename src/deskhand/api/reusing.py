@@ -50,10 +50,9 @@ class ReusingJob(Job):
             self._model = TaskJob(task, setup)
             self.provider, self.model = self._model.provider, self._model.model
 
-    def tell(self, message: str) -> None:
+    def require_model(self) -> None:
         if not self._model:
             raise UsageError("A kept routine is playing, so there is no model to correct. Stop the run instead.")
-        self._model.tell(message)
 
     async def prepare(self, recorder: RunRecorder) -> None:
         self._recorder = recorder
@@ -61,8 +60,8 @@ class ReusingJob(Job):
             await self._model.prepare(recorder)
 
     async def work(self, controller: Controller, recorder: RunRecorder, deadline: Deadline) -> str | None:
-        self._controller, self.reuse = controller, Reuse(way="model")
-        if self._routine and self._kept:
+        self._controller, self.reuse = controller, self.reuse or Reuse(way="model")
+        if self._routine and self._kept and not self._model:
             path = str(self._store.path(self._kept))
             self.reuse = Reuse(way="routine", kept=True, routine=path)
             recorder.note(f"Playing the routine that is kept for this task, with no model: {path}")
@@ -129,6 +128,8 @@ class ReusingJob(Job):
         try:
             if any(event.event == "paused" for event in events):
                 raise reusable.NotReusable("the run was paused, and what a person did then is not recorded")
+            if story.corrections:
+                raise reusable.NotReusable("the run was corrected, so it did more or less than its wording says")
             learned = study(done, task, redact=self._setup.secrets.redact, snapshots=snapshots)
             if fixed := reusable.derived(learned):
                 params = {name: value for name, value in learned.params.items() if name not in fixed}

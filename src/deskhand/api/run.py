@@ -19,11 +19,12 @@ from deskhand.control.pause import Pause
 from deskhand.control.rollback import Rollback
 from deskhand.core.actions import Press
 from deskhand.core.errors import DeskhandError, DesktopError, UsageError
-from deskhand.core.events import Acted, Event, Finished, Paused, Resumed, Started
+from deskhand.core.events import Acted, Event, Finished, Noted, Paused, Resumed, Started
 from deskhand.core.frame import Frame
 from deskhand.core.outcomes import Halt, Proposed, Reuse, RunResult, Section, Value
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.runs.catalog import take_stop
+from deskhand.runs.files import recording
 from deskhand.runs.journal import Journal, new_run_folder, read_journal
 from deskhand.runs.logs import Logs
 from deskhand.runs.recorder import RunRecorder
@@ -66,14 +67,22 @@ class Job(ABC):
 
     @abstractmethod
     async def work(self, controller: Controller, recorder: RunRecorder, deadline: Deadline) -> str | None:
-        """Returns the answer. Every ending but success raises `Halt` or a `DeskhandError`."""
+        """Returns the answer. Every ending but success raises `Halt` or a `DeskhandError`.
+
+        It is called again if a correction comes while the run is being checked.
+        """
 
     async def clean_up(self, ending: Halt) -> Halt:
         """Called after the checks, however the work has ended. Returns the ending."""
         return ending
 
-    def tell(self, message: str) -> None:
+    def require_model(self) -> None:
+        """Raise `UsageError` unless there is a model to hear a correction."""
         raise UsageError(f"A {self.kind} has no model to correct.")
+
+    def stopped(self, reason: str, story: Story) -> Halt:
+        """Return the ending of a run that was told to stop."""
+        return Halt("cancelled", reason)
 
     async def ended(self, story: Story) -> None:  # noqa: B027
         """Once the result is in the story."""
@@ -98,14 +107,23 @@ class Run:
         self._answer: str | None = None
         self._verified: bool | None = None
         self._stop_reason = "The run was cancelled."
-        self._stopping = False
+        self._stopping = self._decided = False
         self._rollback_summary = ""
         self._working: asyncio.Task[None] | None = None
-        self._task = asyncio.create_task(self._conduct())
+        self._task = asyncio.create_task(self._supervise())
 
     @property
     def story(self) -> Story:
         return self._recorder.story
+
+    @property
+    def pausing(self) -> bool:
+        """Whether a pause is waiting for the action in progress."""
+        return self._pause.on and not self.story.paused
+
+    @property
+    def _is_lean(self) -> bool:
+        return self._settings.frames == "changes"
 
     def stop(self, reason: str = "The run was stopped.") -> None:
         """Input stops at once, keys are released, and the run ends `cancelled`."""
@@ -115,22 +133,24 @@ class Run:
                 self._working.cancel()
 
     async def pause(self, paused: bool = True) -> None:
-        """Returns once the action in progress is over. When the run goes on, it looks at the screen again."""
-        if paused != self._pause.on and not self.story.result:
+        """Stop the clock, and return once the action in progress is over. No ending but a stop cuts a pause short.
+
+        When the run goes on, it looks at the screen again.
+        """
+        if paused != self._pause.on:
             self._pause.set(paused)
-            self._recorder.emit(Paused(paused=paused))
         if paused:
-            async with self._pause.sending:
-                if self.controller:
-                    await self.controller.release()
+            await asyncio.shield(self._hold())  # or the run would stand still, and not say so
+        else:
+            self._record_pause()
 
     def tell(self, message: str) -> None:
-        """Correct the model. What it decided before hearing this is not carried out."""
-        if self.story.result:
-            raise UsageError(f"The run {self.id} has ended.")
-        self.job.tell(self._setup.secrets.redact(message))
+        """Correct the model for the rest of the run. What it decided before hearing this is not carried out."""
+        if self.story.result or self._decided:
+            raise UsageError(f"The run {self.id} has ended, so the model was not told.")
+        self.job.require_model()
+        self._recorder.emit(Noted(message=f"Correction: {message}", correction=message))
         self._pause.overtaken = "A person sent a correction."
-        self._recorder.note(f"Correction: {message}")
 
     async def result(self) -> RunResult:
         """Cancelling this wait leaves the run going. Raises `UsageError` for a fault in the set-up."""
@@ -159,6 +179,16 @@ class Run:
         finally:
             listeners.remove(queue.put_nowait)
 
+    async def _hold(self) -> None:
+        async with self._pause.sending:
+            if self._pause.on and self.controller:
+                await self.controller.release()
+            self._record_pause()
+
+    def _record_pause(self) -> None:
+        if self._pause.on != self.story.paused and not self.story.result:
+            self._recorder.emit(Paused(paused=self._pause.on))
+
     def _begin(self, *, resumed: bool) -> RunRecorder:
         job, settings = self.job, self._settings
         journal = Journal(self.folder, self._setup.secrets.redact)
@@ -173,7 +203,7 @@ class Run:
                 }
                 about |= {"run_id": self.id, "desktop": self._setup.target.name, "values": self._redacted(job.given)}
                 journal.append(Started.model_validate(about | {"settings": settings.for_journal()}))
-            recorder = RunRecorder(journal, Story.read(self.folder))
+            recorder = RunRecorder(journal, Story.read(self.folder), self._setup.tiles if self._is_lean else None)
             if resumed:
                 take_stop(self.folder)  # one that came too late for the last attempt
                 if cut_off := recorder.story.cut_off:
@@ -184,7 +214,7 @@ class Run:
             raise
         return recorder
 
-    async def _conduct(self) -> RunResult:
+    async def _supervise(self) -> RunResult:
         ending, fault = Halt("succeeded", None), None
         try:
             async with contextlib.AsyncExitStack() as cleanup:
@@ -194,7 +224,7 @@ class Run:
                     self._working.cancel()
                 await self._working
         except asyncio.CancelledError:
-            ending = Halt("cancelled", self._stop_reason)
+            ending = self.job.stopped(self._stop_reason, self.story)
         except BaseException as error:  # such as `pytest.fail` in a callback, which goes on once the run is recorded
             ending = _as_ending(error)
             fault = error if isinstance(error, UsageError) or not isinstance(error, Exception) else None
@@ -205,7 +235,7 @@ class Run:
         return result
 
     async def _work(self, cleanup: contextlib.AsyncExitStack) -> None:
-        settings, recorder, deadline = self._settings, self._recorder, self._deadline
+        settings, recorder = self._settings, self._recorder
         cleanup.push_async_callback(self.job.close)
         cleanup.callback(asyncio.create_task(self._hear_stops()).cancel)
         try:
@@ -217,7 +247,7 @@ class Run:
         if self.job.holds_desktop and not settings.dry_run and not self._setup.held:
             cleanup.enter_context(claim(desktop, f"the run {self.id}"))
         asking = Asking(settings.approval, settings.approver, settings.approval_timeout, settings.wait_for_person)
-        gate = Gate(asking, recorder, deadline, self._pause)
+        gate = Gate(asking, recorder, self._deadline, self._pause)
         rollback = Rollback(desktop) if settings.rollback else None
         policy, secrets, history = self._setup.policy, self._setup.secrets, self.story.history
         controller = Controller(
@@ -237,22 +267,45 @@ class Run:
         cleanup.callback(asyncio.create_task(self._guard_corner(controller)).cancel)
         try:
             await controller.observe()
-            await asyncio.to_thread(write_reports, self.story)  # so that even a killed run has all its files
+            with recording(self.folder):  # so that even a killed run has all its files
+                await asyncio.to_thread(write_reports, self.story, pictures=not self._is_lean)
             await self.job.prepare(recorder)
             await self.job.open(controller, sandbox)
-            async with deadline.running():
-                self._answer = await self.job.work(controller, recorder, deadline)
-            await controller.release()
-            await self._verify(controller, sandbox)
+            await self._work_until_checked(controller, sandbox)
             ending = Halt("succeeded", None)
         except Exception as error:
+            self._decided = True
+            await self._outlast_pause(error)
             if rollback and _as_ending(error).status in ("failed", "stuck", "error"):
                 await self._roll_back(controller, rollback)
             if not isinstance(error, Halt):
                 raise
             ending = error
         await controller.release()
-        raise await self.job.clean_up(ending)
+        ending = await self.job.clean_up(ending)
+        await self._pause.wait()
+        raise ending
+
+    async def _work_until_checked(self, controller: Controller, sandbox: Sandbox | None) -> None:
+        """Do the job and check it. A correction that the model has not heard by then puts it back to work."""
+        while not self._decided:
+            self._verified = None
+            async with self._deadline.running():
+                self._answer = await self.job.work(controller, self._recorder, self._deadline)
+            await self._pause.wait()
+            await controller.release()
+            failures = await self._verify(controller, sandbox)
+            await self._pause.wait()
+            self._decided = not self.story.unheard
+        if failures:
+            raise Halt("failed", f"The check failed: {' '.join(failures)}")
+
+    async def _outlast_pause(self, error: Exception) -> None:
+        """Keep the desktop open for as long as a person may be using it."""
+        if self._pause.on:
+            with contextlib.suppress(DeskhandError):
+                self._recorder.note(f"The run will end when it goes on. {_as_ending(error).reason}")
+            await self._pause.wait()
 
     async def _hear_stops(self) -> None:
         while not (reason := take_stop(self.folder)):
@@ -263,7 +316,8 @@ class Run:
         await controller.failsafe.wait()
         self.stop(failsafe.REASON)
 
-    async def _verify(self, controller: Controller, sandbox: Sandbox | None) -> None:
+    async def _verify(self, controller: Controller, sandbox: Sandbox | None) -> list[str]:
+        """Run the checks, and return what those that failed say."""
         settings, results = self._settings, []
         if settings.expect_text:
             results.append(await checks.check_text(controller, settings.expect_text))
@@ -279,8 +333,7 @@ class Run:
             self._recorder.emit(checked)
         failures = [checked.detail for checked in results if not checked.passed]
         self._verified = not failures if results else None
-        if failures:
-            raise Halt("failed", f"The check failed: {' '.join(failures)}")
+        return failures
 
     async def _roll_back(self, controller: Controller, rollback: Rollback) -> None:
         async def press(chord: str) -> Frame:
@@ -326,10 +379,14 @@ class Run:
                 self._recorder.emit(finished)
             if not story.result:
                 story.add(finished)
-            await asyncio.to_thread(write_reports, story)
+            # Pictures in the report would take more room than the frames, so only a run that went wrong has them.
+            await asyncio.to_thread(write_reports, story, pictures=not (self._is_lean and result.success))
+            if story.frame and not result.success and not story.halted:
+                await self._recorder.make_whole(story.frame)
             await self.job.ended(story)
         except Exception as failure:  # the journal and the result matter more than the reports
-            logging.getLogger("deskhand").warning("Cannot write the reports in %s: %s.", self.folder, failure)
+            why = getattr(failure, "strerror", None) or failure
+            logging.getLogger("deskhand").warning("Cannot write the reports in %s: %s.", self.folder, why)
         finally:
             self._recorder.close()
         return story.result or result

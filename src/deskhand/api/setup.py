@@ -2,13 +2,14 @@
 
 import contextlib
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from deskhand.core.exclusions import DEFAULT_EXCLUDED
 from deskhand.desktops.base import Desktop
 from deskhand.desktops.connect import open_desktop
 from deskhand.desktops.sandbox import Sandbox
+from deskhand.runs.frames import TileStore
 from deskhand.safety.credentials import Destination, resolve
 from deskhand.safety.policy import Policy, load_policy
 from deskhand.safety.secrets import Secrets
@@ -27,6 +28,8 @@ class Setup:
     """Opened and claimed by the caller, for several runs in turn."""
     screen: ScreenReader | None = None
     """Shared by such runs, so that each reads only what has changed since the last."""
+    tiles: TileStore = field(default_factory=TileStore)
+    """Likewise, so that each stores only what has changed."""
 
     @classmethod
     def of(cls, settings: Settings) -> Self:

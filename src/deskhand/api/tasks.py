@@ -54,9 +54,10 @@ class TaskJob(Job):
         self.provider, self.model = self._model.provider, self._model.name
         self._notes: list[str] = []
         self._recalled = ""
+        self._limits = Limits(setup.settings.step_limit, setup.settings.max_tokens, setup.settings.max_cost)
 
-    def tell(self, message: str) -> None:
-        self._notes.append(f"A correction from the person who gave you the task: {message}")
+    def require_model(self) -> None:
+        pass
 
     async def prepare(self, recorder: RunRecorder) -> None:
         for notice in self._notices:
@@ -73,12 +74,11 @@ class TaskJob(Job):
         from deskhand.agent.graph import run_agent
 
         settings, history = self._setup.settings, recorder.story.history
-        limits = Limits(settings.step_limit, settings.max_tokens, settings.max_cost)
         agent = Agent(
             self.task,
             self._model,
             controller,
-            limits,
+            self._limits,
             deadline,
             notes=self._notes,
             briefing=self._briefing(),

@@ -27,13 +27,13 @@ if TYPE_CHECKING:
 
 
 async def offer(served: "Dashboard", run: "Run | None") -> None:
-    desk, env = served.desk, served.desk.settings.env
+    workspace, env = served.workspace, served.workspace.settings.env
     # With no display, Python would start a text browser in this very terminal.
     has_browser = sys.platform in ("darwin", "win32") or any(map(env.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
     if not has_browser or not (sys.stdout.isatty() or sys.stderr.isatty()):
         return
-    live = (await asyncio.to_thread(desk.library.find, Search(limit=1)))["live"]
-    own = run.story.started.desktop if run else desk.named
+    live = (await asyncio.to_thread(workspace.library.find, Search(limit=1)))["live"]
+    own = run.story.started.desktop if run else workspace.named
     others = [card["desktop"] for card in live if not run or card["id"] != run.id]
     for name in filter(None, [*others, own]):
         if not await asyncio.to_thread(_may_be_here, name, env):

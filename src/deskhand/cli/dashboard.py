@@ -49,6 +49,7 @@ def dashboard(
     policy: flags.PolicyFlags | None = None,
     limits: flags.LimitFlags | None = None,
     runs_dir: flags.RunsDir = None,
+    frames: flags.Frames = None,
     as_json: flags.Json = False,
     verbose: flags.Verbose = False,
 ) -> None:
@@ -56,7 +57,9 @@ def dashboard(
     from deskhand.cli.browser import offer
 
     page = page or PageFlags()
-    options = flags.options(desktop, model, approval, policy, limits, approval="always", runs_dir=runs_dir)
+    options = flags.options(
+        desktop, model, approval, policy, limits, approval="always", runs_dir=runs_dir, frames=frames
+    )
 
     async def main() -> None:
         stopped = asyncio.Event()
@@ -65,7 +68,10 @@ def dashboard(
                 _announce(served, page, tell if as_json else say)
                 if as_json:
                     print_json({"url": served.link(), "port": served.port})
-                tell(f"Showing the runs in {served.desk.library.runs_dir}. Ctrl-C stops it, and its own runs.", "dim")
+                tell(
+                    f"Showing the runs in {served.workspace.library.runs_dir}. Ctrl-C stops it, and its own runs.",
+                    "dim",
+                )
                 if not page.no_browser:
                     await offer(served, None)
                 await stopped.wait()
@@ -73,7 +79,7 @@ def dashboard(
     asyncio.run(main())
 
 
-def conduct_watched(
+def run_with_dashboard(
     begin: Callable[[], Awaitable["Run"]], options: "Options", page: DashboardFlags, as_json: bool
 ) -> int:
     """Like `conduct`, with the dashboard beside the run. `options` are those that `begin` will use."""
@@ -86,11 +92,11 @@ def conduct_watched(
     async def main() -> int:
         async with _serving(options, page) as served:
             run = await begin()
-            served.desk.adopt(run)
-            served.desk.featured = run.id
+            served.workspace.adopt(run)
+            served.workspace.featured = run.id
             _announce(served, page, tell if as_json else say)
             opening = None if page.no_browser else asyncio.create_task(offer(served, run))
-            result, status = await see_through(own := _OwnRun(run))
+            result, status = await see_through(own := _CommandRun(run))
             with contextlib.suppress(OSError):  # the terminal may be what went away
                 print_result(result, as_json)
                 sys.stdout.flush()
@@ -104,7 +110,7 @@ def conduct_watched(
 
 
 @dataclass
-class _OwnRun:
+class _CommandRun:
     """Tells a signal, which ends the whole command, from the page's Stop, which ends one run."""
 
     run: "Run"
@@ -121,9 +127,9 @@ class _OwnRun:
 @contextlib.asynccontextmanager
 async def _serving(options: "Options", page: PageFlags) -> AsyncIterator["Dashboard"]:
     from deskhand.servers.dashboard.app import serving
-    from deskhand.servers.dashboard.desk import Desk
+    from deskhand.servers.dashboard.workspace import Workspace
 
-    async with serving(await asyncio.to_thread(Desk, options, page.routines_dir), page.port) as served:
+    async with serving(await asyncio.to_thread(Workspace, options, page.routines_dir), page.port) as served:
         yield served
 
 
@@ -137,10 +143,12 @@ def _announce(served: "Dashboard", page: PageFlags, write: Callable[[str, str], 
 
 async def _linger(served: "Dashboard", *, for_pages: bool) -> None:
     """While the page's own runs go on; and for a person at a terminal, while a page is open."""
-    desk, unneeded = served.desk, 0
+    workspace, unneeded = served.workspace, 0
 
     def needed() -> bool:
-        return any(not each.run.story.result for each in desk.driven.values()) or (for_pages and bool(desk.pages))
+        return any(not each.run.story.result for each in workspace.driven.values()) or (
+            for_pages and bool(workspace.pages)
+        )
 
     if needed():
         with on_signal(lambda _: None) as received:

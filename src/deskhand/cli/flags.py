@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object on standard output, and nothing else.")]
 Verbose = Annotated[bool, Parameter(name=["--verbose", "-v"], help="Show every event, and errors in full.")]
 RunsDir = Annotated[Path | None, Parameter(help="Where runs are recorded. Default: runs.")]
+Frames = Annotated[
+    Literal["whole", "changes"] | None,
+    Parameter(help="Store each screen as a PNG, or only what has changed, which suits many rows. Default: whole."),
+]
 Request = Annotated[str | None, Parameter(help="Answer only if the question with this id is the one that waits.")]
 Password = Annotated[
     str | None,

@@ -134,7 +134,7 @@ def import_(file: Annotated[Path, Parameter(help="A task_memory.json.")], /) -> 
 @app.command
 def export(file: Annotated[Path | None, Parameter(alias="-o", help="Default: standard output.")] = None) -> None:
     """Write attempts and notes as a task_memory.json."""
-    from deskhand.runs.journal import write_private
+    from deskhand.runs.files import write_private
     from deskhand.runs.memory import exchange
 
     with _open() as store:

@@ -38,6 +38,7 @@ def play(
     checks: flags.CheckFlags | None = None,
     dry_run: Annotated[bool, Parameter(group="Safety")] = False,
     runs_dir: flags.RunsDir = None,
+    frames: flags.Frames = None,
     as_json: flags.Json = False,
     verbose: flags.Verbose = False,
 ) -> int:
@@ -81,7 +82,9 @@ def play(
 
     params = pairs(values, "--set")
     limits = {"step_limit": step_limit, "timeout": timeout, "dry_run": dry_run, "runs_dir": runs_dir}
-    common = flags.options(desktop, model, approval, policy, checks, **limits, on_event=Progress(verbose))
+    common = flags.options(
+        desktop, model, approval, policy, checks, **limits, frames=frames, on_event=Progress(verbose)
+    )
     own = {"strict": strict, "heal": heal, "resume": resume, "from_step": from_step, "to_step": to_step}
     options = cast("PlayOptions", {**common, **own, "launch": launch})
     if junit:

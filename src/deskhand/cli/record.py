@@ -88,7 +88,7 @@ async def _watch(address: str, env: Mapping[str, str]) -> "list[RecordedInput]":
     if address not in ("local", "sandbox") or (address == "local" and not env.get("DISPLAY")):
         raise UsageError(
             "Recording needs an X11 display in DISPLAY, or --desktop sandbox: VNC does not pass on what other viewers "
-            "do. To record a VNC desktop, run this on that machine."
+            "do. To record any other desktop, use the Studio of `deskhand dashboard`."
         )
     stop = asyncio.Event()
     async with contextlib.AsyncExitStack() as stack:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from deskhand.cli import flags
-from deskhand.cli.dashboard import DashboardFlags, conduct_watched
+from deskhand.cli.dashboard import DashboardFlags, run_with_dashboard
 from deskhand.cli.voice import VoiceFlags, hear_task
 from deskhand.core.errors import UsageError
 
@@ -71,7 +71,7 @@ def run(
         given = await hear_task(voice, keyboard, task)
         return await start(await _ask_for_task(keyboard, options) if given is None else given, **options)
 
-    return conduct_watched(begin, options, dashboard, as_json) if dashboard else conduct(begin, as_json)
+    return run_with_dashboard(begin, options, dashboard, as_json) if dashboard else conduct(begin, as_json)
 
 
 def resume(

@@ -1,6 +1,8 @@
-"""`deskhand runs`: list and show runs, and answer one that is waiting."""
+"""`deskhand runs`: list, show and prune runs, and answer one that is waiting."""
 
 import shlex
+from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,13 +11,13 @@ from cyclopts import App, Parameter, validators
 from deskhand.cli import flags
 from deskhand.cli.output import print_json, print_table, say
 from deskhand.core.errors import UsageError
-from deskhand.core.text import one_line
+from deskhand.core.text import count, one_line
 
 if TYPE_CHECKING:
     from deskhand.core.events import Answer
     from deskhand.runs.story import Story
 
-app = App(name="runs", help="List and show runs, and answer one that is waiting.")
+app = App(name="runs", help="List, show and prune runs, and answer one that is waiting.")
 
 Name = Annotated[str, Parameter(name="RUN", help="A run's folder, its id or a part of it, or `last`.")]
 
@@ -47,12 +49,13 @@ def show(run: Name = "last", /, *, runs_dir: flags.RunsDir = None, as_json: flag
     """A run's steps and outcome. Also brings its reports up to date, as a killed run needs."""
     import contextlib
 
+    from deskhand.runs.frames import FOLDER
     from deskhand.runs.reports import REPORT, write_reports
     from deskhand.runs.story import Story
     from deskhand.safety.approval import whole_text
 
     story = Story.read(locate(run, runs_dir))
-    if not story.result or not (story.folder / REPORT).exists():
+    if not story.result or not (story.folder / REPORT).exists() or (story.folder / FOLDER).exists():
         with contextlib.suppress(OSError):
             write_reports(story)
     steps = [*story.history, *([story.cut_off] if story.cut_off and story.status == "interrupted" else [])]
@@ -62,7 +65,7 @@ def show(run: Name = "last", /, *, runs_dir: flags.RunsDir = None, as_json: flag
     say(one_line(story.started.task), "bold")
     say(f"Run {story.started.run_id} on {story.started.desktop}: {story.status}")
     for step in steps:
-        say(one_line(f"{step.number or '-':>3}  {step.action}: {step.effect}"))
+        say(one_line(f"{(step.at or step.number or '-')!s:>3}  {step.action}: {step.effect}"))
     if (waiting := story.waiting) and story.status == "waiting":
         say(f"Waiting to {waiting.proposed.action}. {waiting.risk or ''}", "yellow")
         if text := whole_text(waiting.proposed.action):
@@ -102,6 +105,44 @@ def stop(run: Name, /, *, runs_dir: flags.RunsDir = None) -> None:
     say(f"Told the run {folder.name} to stop.")
 
 
+@app.command
+def prune(
+    *,
+    older_than: str | None = None,
+    keep: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
+    dry_run: bool = False,
+    runs_dir: flags.RunsDir = None,
+    as_json: flags.Json = False,
+) -> int:
+    """Remove old runs. Those stay that are going on, were cut off, ended unknown, or are needed by unfinished rows.
+
+    Parameters
+    ----------
+    older_than
+        Only runs that ended at least so long ago, such as 12h, 30d or 8w.
+    keep
+        Leave the newest so many, however old.
+    dry_run
+        Say what would go, and remove nothing.
+    """
+    from deskhand.runs import pruning
+
+    age = None if older_than is None else pruning.parse_age(older_than)
+    pruned = pruning.prune(_folder(runs_dir), age, keep, dry_run=dry_run)
+    if as_json:
+        print_json(asdict(pruned) | {"dry_run": dry_run})
+    else:
+        for name in pruned.removed if dry_run else ():
+            say(one_line(name))
+        done = "Would remove" if dry_run else "Removed"
+        say(f"{done} {count(len(pruned.removed), 'run')}, {pruned.freed_bytes / 1e6:,.1f} MB.")
+        for why, number in Counter(pruned.kept.values()).items():
+            say(f"Kept {count(number, 'run')}: {why}.", "dim")
+        for name, why in pruned.failed.items():
+            say(one_line(f"Cannot remove {name}: {why}."), "red")
+    return 1 if pruned.failed else 0
+
+
 def locate(run: str, runs_dir: Path | None) -> Path:
     from deskhand.runs.catalog import find_run
 
@@ -121,12 +162,14 @@ def _answer(run: str, runs_dir: Path | None, answer: "Answer", request: str | No
 
 
 def _row(folder: Path) -> dict[str, Any]:
+    from deskhand.runs.catalog import title_of
     from deskhand.runs.story import Story
 
     try:
         return _summary(Story.read(folder))
     except UsageError as error:  # one damaged run must not hide the others
-        return {"run_id": folder.name, "run_dir": str(folder), "status": "unreadable", "steps": 0, "task": str(error)}
+        known = {"run_id": folder.name, "run_dir": str(folder), "task": title_of(folder)}
+        return known | {"success": False, "status": "unreadable", "steps": 0, "error": str(error)}
 
 
 def _summary(story: "Story") -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A person's hold on a run: between actions, with the clock stopped."""
 
 import asyncio
+from time import monotonic
 
 from deskhand.control.deadline import Deadline
 
@@ -20,13 +21,17 @@ class Pause:
         return not self._going.is_set()
 
     def set(self, on: bool) -> None:
+        if on != self.on:
+            self._deadline.hold(1 if on else -1)
         if on:
             self._going.clear()
             self.overtaken = "A person paused the run, and may have used the desktop."
         else:
             self._going.set()
 
-    async def wait(self) -> None:
+    async def wait(self) -> float:
+        """Wait until the run goes on, and return for how many seconds that was."""
+        began = monotonic()
         while self.on:
-            with self._deadline.paused():
-                await self._going.wait()
+            await self._going.wait()
+        return monotonic() - began

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from deskhand.core.geometry import Size
+from deskhand.core.geometry import Rect, Size
 from deskhand.core.outcomes import Cursor, Proposal, Proposed, Record, RunResult, Step, Usage, Value
 
 JOURNAL_VERSION = 2
@@ -145,6 +145,25 @@ class Passed(BaseEvent):
     text: str = ""
 
 
+class Halted(BaseEvent):
+    """A routine's step did not find the screen as it needs it."""
+
+    event: Literal["halted"] = "halted"
+    at: Cursor
+    text: str
+    problem: str
+    frame: str
+    places: tuple[Rect, ...] = ()
+    """What the problem is about, such as each of several matches."""
+    sent: bool = False
+    """Whether the step had sent its input, or a part of it."""
+    routine: str | None = None
+    """The file that has the step, which may have been called."""
+    line_number: int = 0
+    values: dict[str, str] = Field(default_factory=dict)
+    """Those that the routine had then. Never a secret one."""
+
+
 class Checked(BaseEvent):
     event: Literal["checked"] = "checked"
     passed: bool
@@ -154,6 +173,8 @@ class Checked(BaseEvent):
 class Noted(BaseEvent):
     event: Literal["noted"] = "noted"
     message: str
+    correction: str | None = None
+    """A person's words for the model, which hold for the rest of the run."""
 
 
 class Finished(BaseEvent):
@@ -163,6 +184,6 @@ class Finished(BaseEvent):
 
 Event = Annotated[
     Started | Resumed | Observed | Asked | Replied | Refused | Waiting | Answered | Intended | Acted | Checked | Noted
-    | Reached | Passed | Paused | Finished,
+    | Reached | Passed | Halted | Paused | Finished,
     Field(discriminator="event"),
 ]  # fmt: skip

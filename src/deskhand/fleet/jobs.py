@@ -11,10 +11,13 @@ from deskhand.api.run import Job
 from deskhand.api.setup import Setup
 from deskhand.api.tasks import TaskJob
 from deskhand.core.errors import ActionError, UsageError
+from deskhand.core.outcomes import Halt
 from deskhand.fleet import sealing
 from deskhand.fleet.work import Work
 from deskhand.routines import Routine
+from deskhand.rows.rules import has_acted
 from deskhand.runs.recorder import RunRecorder
+from deskhand.runs.story import Story
 from deskhand.settings import Options, Settings
 
 FILES = "files"
@@ -45,11 +48,21 @@ class FencedRoutine(Fenced, RoutineJob):
             routine, params, setup, Manner(strict=work.strict, heal=work.heal, save=self._inside, is_row=True)
         )
 
+    def stopped(self, reason: str, story: Story) -> Halt:
+        return stopped_row(reason, story)
+
     def _inside(self, path: PurePath) -> Path:
         """A submitter does not get to overwrite a worker's files."""
         if not (parts := [part for part in path.parts if part not in (path.anchor, "..")]):
             raise ActionError(f"{path} is not a file's name.")
         return self.folder.joinpath(FILES, *parts)
+
+
+def stopped_row(reason: str, story: Story) -> Halt:
+    """Return the ending of a stopped run. "Cancelled" would invite entering again a row that may have been saved."""
+    if story.started.kind == "routine" and has_acted(story):
+        return Halt("unknown", f"{reason} It had sent input, so it may have been entered. Look at the application.")
+    return Halt("cancelled", reason)
 
 
 @functools.lru_cache(maxsize=4)

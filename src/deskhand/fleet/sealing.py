@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from deskhand.core.errors import UsageError
 from deskhand.core.paths import user_folder
-from deskhand.runs.journal import write_private
+from deskhand.runs.files import write_private
 
 VARIABLE = "DESKHAND_FLEET_KEY"
 _SHORTEST_KEY = 20

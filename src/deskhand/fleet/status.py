@@ -1,20 +1,24 @@
 """Reading the fleet from any machine, a page at a time. This does not load DBOS."""
 
+import json
 from collections import Counter
 from typing import Any
 
 import sqlalchemy as sa
 
 from deskhand.core.errors import UsageError
+from deskhand.core.text import one_line
 from deskhand.fleet import sealing
 from deskhand.fleet.database import Database
 from deskhand.fleet.names import desktop_key, plain_name
 from deskhand.fleet.tables import BEGUN, STATES, Record, batches, desktops, tasks, workers
+from deskhand.fleet.work import Work
 
 MAX_PAGE = 100_000
 LEASE_SECONDS = 15
 """A worker that has been silent for so long has stopped its input, and its desktops may be handed over."""
-FILTERS = (*STATES, "problems", "unknown")
+FILTERS = (*STATES, "problems", "unknown", "succeeded", "cancelled", "repaired")
+MOST_SUBMITS = 12
 
 _DETAILS = ("batch", "row", "params", "pool", "worker", "run_dir", "question")
 
@@ -35,6 +39,7 @@ def status(
     state: str | None = None,
     desktop: str | None = None,
     pool: str | None = None,
+    search: str = "",
     limit: int = 100,
     before: int | None = None,
 ) -> dict[str, Any]:
@@ -51,7 +56,12 @@ def status(
             scope.append(tasks.c.desktop.in_([key, *names]))
         if pool is not None:
             scope.append(tasks.c.pool == plain_name(pool, "pool"))
-        page = [*scope, _in_state(state), *([tasks.c.seq < before] if before is not None else [])]
+        page = [
+            *scope,
+            _in_state(state),
+            *map(_has_word, search.split()),
+            *([tasks.c.seq < before] if before is not None else []),
+        ]
         found = connection.execute(_listing().where(*page).order_by(tasks.c.seq.desc()).limit(limit + 1)).all()
         return {
             "tasks": [_task(row) for row in reversed(found[:limit])],
@@ -64,6 +74,24 @@ def status(
 def counts(database: Database, name: str) -> dict[str, Any]:
     with database.reading() as connection:
         return _counts(connection, [named(connection, name)])
+
+
+def submits(database: Database, name: str | None = None) -> list[dict[str, Any]]:
+    """Return the latest submits with their counts, the unfinished first. With `name`, that one, titled in full."""
+    unfinished = batches.c.id.in_(sa.select(tasks.c.batch).where(tasks.c.state.in_(("queued", *BEGUN))))
+    latest = sa.select(batches.c.id, batches.c.title, batches.c.submitted)
+    latest = latest.order_by(unfinished.desc(), batches.c.submitted.desc()).limit(MOST_SUBMITS)
+    with database.reading() as connection:
+        if name is not None:
+            latest = latest.where(batches.c.id.in_(sa.select(tasks.c.batch).where(named(connection, name))))
+        found = [dict(row._mapping) for row in connection.execute(latest)]
+        for each in found:
+            each["counts"] = _counts(connection, [tasks.c.batch == each["id"]])
+            if name is not None and each["title"].endswith("..."):
+                each["title"] = Work.read(
+                    str(connection.scalar(sa.select(batches.c.work).filter_by(id=each["id"])))
+                ).title
+    return found
 
 
 def results(database: Database, name: str) -> list[dict[str, Any]]:
@@ -93,9 +121,20 @@ def _listing() -> sa.Select[*tuple[Any, ...]]:
 def _in_state(state: str | None) -> sa.ColumnElement[bool]:
     if state == "problems":
         return sa.and_(tasks.c.state == "finished", tasks.c.status.not_in(("succeeded", "cancelled")))
-    if state == "unknown":
-        return sa.and_(tasks.c.state == "finished", tasks.c.status == "unknown")
+    if state in ("unknown", "succeeded", "cancelled"):
+        return sa.and_(tasks.c.state == "finished", tasks.c.status == state)
+    if state == "repaired":  # as text, since a server that is not UTF-8 cannot look inside JSON that has an accent
+        return sa.cast(tasks.c.result, sa.Text).contains('"repair": "')
     return sa.true() if state is None else tasks.c.state == state
+
+
+def _has_word(word: str) -> sa.ColumnElement[bool]:
+    """Return the condition that a task has this in its id, title, values or result."""
+    spellings = {json.dumps(each)[1:-1] for each in (word, word.lower(), word.upper(), word.capitalize())}
+    stored = [sa.cast(column, sa.Text) for column in (tasks.c.id, tasks.c.params, tasks.c.result)]
+    titled = sa.select(batches.c.id).where(batches.c.title.icontains(one_line(word), autoescape=True))
+    held = (column.icontains(each, autoescape=True) for column in stored for each in spellings)
+    return sa.or_(tasks.c.batch.in_(titled), *held)
 
 
 def _task(row: Record) -> dict[str, Any]:

@@ -19,13 +19,14 @@ from deskhand.core.text import count
 from deskhand.core.threads import in_daemon_thread
 from deskhand.fleet import housekeeping
 from deskhand.fleet.database import Database, DatabaseError, fleet_folder
-from deskhand.fleet.lane import Lane, Postponed, Shift
+from deskhand.fleet.desktop_worker import DesktopWorker, Postponed, WorkerContext
 from deskhand.fleet.link import persist
 from deskhand.fleet.names import desktop_key, plain_name, route
 from deskhand.fleet.queues import Executor
 from deskhand.fleet.roster import Dismissed, News, Offer, Roster
 from deskhand.fleet.status import LEASE_SECONDS
-from deskhand.runs.journal import write_private
+from deskhand.runs import pruning
+from deskhand.runs.files import write_private
 from deskhand.safety.credentials import resolve
 from deskhand.settings import Options, Settings
 
@@ -33,6 +34,7 @@ BEAT_SECONDS = 0.5
 SILENCE_SECONDS = LEASE_SECONDS / 2
 """With no word from the database for so long, input pauses: well before anybody may hand the desktops over."""
 RECLAIM_SECONDS = 5
+PRUNE_SECONDS = 60
 LAST_WORDS_SECONDS = 5
 MAX_DESKTOPS = 1000
 
@@ -53,6 +55,8 @@ class Worker:
         """Blocks. Whatever is wrong with the set-up raises `UsageError` here."""
         settings = Settings.load(options)
         env, self._say = settings.env, say
+        age = None if settings.prune_older_than is None else pruning.parse_age(settings.prune_older_than)
+        self._runs_dir, self._retention = settings.runs_dir.absolute(), (age, settings.prune_keep)
         setup = Setup.of(Settings.load({**options, "desktop": "sandbox"}))  # the policy and the secrets
         if options.get("provider") or options.get("model"):  # otherwise it may only ever play routines
             model_for(setup, say)
@@ -70,28 +74,30 @@ class Worker:
         self._roster = Roster(self._database, self.name, machine)
         for refusal in self._roster.join([*offers.values()], self._is_running):
             say(f"Left out: {refusal}")
-        own: Options = {**options, "env": env, "password": None, "runs_dir": settings.runs_dir.absolute()}
-        self._shift = Shift(self._roster, own | {"wait_for_person": True}, plan.patience, plan.allow_checks, say)
-        self._lanes: dict[str, Lane] = {}
+        own: Options = {**options, "env": env, "password": None, "runs_dir": self._runs_dir}
+        self._context = WorkerContext(
+            self._roster, own | {"wait_for_person": True}, plan.patience, plan.allow_checks, say
+        )
+        self._desktops: dict[str, DesktopWorker] = {}
         self._stop_reason: str | None = None
         self._stopped_at = 0.0
         self._fault: Exception | None = None
         self._heard, self._away = monotonic(), False
-        self._lane_freed = asyncio.Event()
+        self._desktop_freed = asyncio.Event()
 
     def drain(self) -> None:
         """Begin nothing more, and end once the runs in progress have."""
-        if not self._shift.closing:
-            self._shift.closing = True
+        if not self._context.closing:
+            self._context.closing = True
             self._say("Draining: runs in progress will finish. Signal again to stop their input at once.")
 
     def stop(self, reason: str) -> None:
-        self._shift.closing = True
+        self._context.closing = True
         if not self._stop_reason:
             self._stop_reason, self._stopped_at = reason, monotonic()
-        for lane in self._lanes.values():
-            if lane.run:
-                lane.run.stop(reason)
+        for each in self._desktops.values():
+            if each.run:
+                each.run.stop(reason)
 
     async def work(self) -> None:
         """Until it has drained or been stopped. Raises `Dismissed` after a handover.
@@ -100,8 +106,10 @@ class Worker:
         """
         self._executor = Executor(self._database, self._roster.executor, self._perform)
         await self._take_in(await persist(self._roster.beat, "working", {}))
-        self._say(f"Worker {self.name} is ready, with {count(len(self._lanes), 'desktop')}.")
+        self._say(f"Worker {self.name} is ready, with {count(len(self._desktops), 'desktop')}.")
         duties = [asyncio.create_task(each) for each in (self._beat(), self._deal(), self._reclaim(), self._watch())]
+        if self._retention != (None, None):
+            duties.append(asyncio.create_task(self._prune()))
         try:
             while not self._may_end():
                 for ended in (await asyncio.wait(duties, timeout=0.1))[0]:
@@ -123,22 +131,22 @@ class Worker:
     def _may_end(self) -> bool:
         if self._stop_reason and monotonic() > self._stopped_at + LAST_WORDS_SECONDS:
             return True  # the journals have the results, and the next start records them
-        return self._shift.closing and not any(lane.busy.locked() for lane in self._lanes.values())
+        return self._context.closing and not any(each.busy.locked() for each in self._desktops.values())
 
     async def _perform(self, task_id: str, workflow: str) -> None:
         """DBOS's step. It returns only when this workflow has nothing left to do."""
         try:
             if not (task := await persist(self._roster.fetch, task_id, workflow)):
                 return
-            if lane := self._lanes.get(task.desktop):
+            if desktop := self._desktops.get(task.desktop):
                 # A cancelled workflow frees DBOS's queue while its step may still be opening the desktop.
-                async with lane.busy:
-                    if self._shift.closing:
+                async with desktop.busy:
+                    if self._context.closing:
                         raise Postponed
-                    await lane.perform(task)
+                    await desktop.perform(task)
                 if not task.pool:
-                    self._executor.wake(lane.key, eagerly=True)
-                self._lane_freed.set()
+                    self._executor.wake(desktop.key, eagerly=True)
+                self._desktop_freed.set()
                 housekeeping.sweep()
                 return
         except Postponed:
@@ -149,8 +157,8 @@ class Worker:
 
     async def _beat(self) -> None:
         while True:
-            state = "draining" if self._shift.closing else "working"
-            troubles = {key: lane.trouble for key, lane in self._lanes.items() if lane.trouble}
+            state = "draining" if self._context.closing else "working"
+            troubles = {key: each.trouble for key, each in self._desktops.items() if each.trouble}
             asked = monotonic()
             try:
                 news = await in_daemon_thread(self._roster.beat, state, troubles)
@@ -181,49 +189,64 @@ class Worker:
 
     async def _pause_all(self, paused: bool) -> None:
         changing: list[Awaitable[None]] = [
-            lane.run.pause(paused) for lane in self._lanes.values() if lane.run and lane.run.story.paused != paused
+            each.run.pause(paused)
+            for each in self._desktops.values()
+            if each.run and not (paused and each.run.story.paused)
         ]
         await asyncio.gather(*changing, return_exceptions=True)
 
     async def _take_in(self, news: News) -> None:
         for order in news.orders:
-            if lane := self._lanes.get(order.desktop):
-                lane.hear(order)
-        if gone := self._lanes.keys() - {desktop.key for desktop in news.desktops}:
+            if owner := self._desktops.get(order.desktop):
+                owner.hear(order)
+        if gone := self._desktops.keys() - {desktop.key for desktop in news.desktops}:
             raise Dismissed(f"Another worker has taken {min(gone)}, so {self.name} has stopped.")
-        if new := [desktop for desktop in news.desktops if desktop.key not in self._lanes]:
+        if new := [desktop for desktop in news.desktops if desktop.key not in self._desktops]:
             for desktop in new:
                 await persist(self._roster.queues.register, desktop.key)
                 given = self._given.get(desktop.key)
                 # --password was meant for the desktops that were named with it.
                 way, password = (given, self._password) if given else (desktop.route, None)
-                self._lanes[desktop.key] = Lane(self._shift, desktop.key, way, desktop.pool, password)
+                self._desktops[desktop.key] = DesktopWorker(self._context, desktop.key, way, desktop.pool, password)
                 self._heard = monotonic()
                 if not given:
                     self._say(f"Took over {desktop.key}.")
-            self._executor.listen(self._lanes)
+            self._executor.listen(self._desktops)
         for desktop in news.desktops:
-            if desktop.has_work and not self._lanes[desktop.key].busy.locked() and not self._shift.closing:
+            if desktop.has_work and not self._desktops[desktop.key].busy.locked() and not self._context.closing:
                 self._executor.wake(desktop.key)
 
     async def _deal(self) -> None:
         """A pool's task is bound to a desktop only when that one is free, so a slow or dead one holds up no other."""
         while True:
-            self._lane_freed.clear()
-            for pool in {lane.pool for lane in self._lanes.values() if lane.pool}:
-                free = [key for key, lane in self._lanes.items() if lane.pool == pool and lane.free]
-                if free and not self._shift.closing:
+            self._desktop_freed.clear()
+            for pool in {each.pool for each in self._desktops.values() if each.pool}:
+                free = [key for key, each in self._desktops.items() if each.pool == pool and each.free]
+                if free and not self._context.closing:
                     for key in await persist(self._roster.deal, pool, free):
                         self._executor.wake(key, eagerly=True)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(BEAT_SECONDS):
-                    await self._lane_freed.wait()
+                    await self._desktop_freed.wait()
 
     async def _reclaim(self) -> None:
         while True:
-            if self._lanes and not self._away:
-                await persist(self._roster.reclaim, [*self._lanes])
+            if self._desktops and not self._away:
+                await persist(self._roster.reclaim, [*self._desktops])
             await asyncio.sleep(RECLAIM_SECONDS)
+
+    async def _prune(self) -> None:
+        while True:
+            began = monotonic()
+            try:
+                pruned = await in_daemon_thread(pruning.prune, self._runs_dir, *self._retention)
+                if pruned.removed:
+                    self._say(f"Removed {count(len(pruned.removed), 'old run')}.")
+                for name, why in list(pruned.failed.items())[:1]:
+                    self._say(f"Cannot remove the run {name}: {why}.")
+            except UsageError as error:
+                self._say(str(error))
+            await asyncio.sleep(max(PRUNE_SECONDS, 50 * (monotonic() - began)))  # a large folder, less often
 
     def _lock_of(self, name: str) -> FileLock:
         """Held for the worker's life."""

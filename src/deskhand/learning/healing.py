@@ -23,7 +23,8 @@ from deskhand.learning.wording import Wording
 from deskhand.learning.writing import Writer
 from deskhand.routines import Routine, steps, template
 from deskhand.routines.turn import Turn
-from deskhand.runs.journal import read_journal, write_private
+from deskhand.runs.files import write_private
+from deskhand.runs.journal import read_journal
 from deskhand.runs.recorder import RunRecorder
 from deskhand.screen import matching
 from deskhand.screen.queries import Miss

@@ -19,7 +19,7 @@ from deskhand.learning import wording
 from deskhand.learning.learner import LearnedRoutine
 from deskhand.learning.writing import Writer
 from deskhand.routines import template
-from deskhand.runs.journal import write_private
+from deskhand.runs.files import write_private
 
 ABOUT, ROUTINE = "kept.json", "routine.yaml"
 

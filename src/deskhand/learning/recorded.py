@@ -7,12 +7,12 @@ from pathlib import Path
 
 from deskhand.core import actions
 from deskhand.core.actions import Action
-from deskhand.core.errors import UsageError
 from deskhand.core.events import Acted, Event, Intended, Observed, Passed, Reached
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point
 from deskhand.routines import writing
 from deskhand.routines.steps import Step
+from deskhand.runs.frames import read_frame
 from deskhand.screen.reader import ScreenReader
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import encode
@@ -36,10 +36,7 @@ class Snapshots:
         self.of: Callable[[Shot], Snapshot] = lru_cache(_AT_HAND)(self._read)
 
     def _read(self, shot: Shot) -> Snapshot:
-        try:
-            frame = encode.decode(shot.read_bytes() if isinstance(shot, Path) else shot)
-        except (OSError, UsageError):
-            raise UsageError(f"The frame {shot if isinstance(shot, Path) else ''} is missing or damaged.") from None
+        frame = read_frame(shot) if isinstance(shot, Path) else encode.decode(shot)
         if shot not in self._found:
             self._found[shot] = self.screen.read(frame).found
         return self.screen.assemble(frame, self._found[shot])

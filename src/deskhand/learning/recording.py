@@ -12,6 +12,7 @@ from deskhand.core.errors import DesktopError
 from deskhand.core.frame import Frame
 from deskhand.desktops.base import Desktop
 from deskhand.learning import drafts
+from deskhand.learning.draft import Draft
 from deskhand.learning.recorded import RecordedInput, Snapshots
 from deskhand.learning.transcript import Stroke, transcribe
 from deskhand.learning.wording import Wording
@@ -56,7 +57,7 @@ async def record(
             elif (stroke := heard.get()).key == STOP_KEY:
                 break
             else:
-                strokes.append(await asyncio.to_thread(_with_frame, stroke, list(frames), strokes[-2:]))
+                strokes.append(await asyncio.to_thread(with_frame, stroke, list(frames), strokes[-2:]))
         stopped = monotonic()
         await asyncio.sleep(_LAST_LOOK)
         last = await asyncio.to_thread(encode.png, await desktop.frame())
@@ -69,8 +70,12 @@ async def record(
 
 def typed_values(takes: Sequence[RecordedInput], snapshots: Snapshots) -> list[Typed]:
     """Blocks."""
+    return typed_in(drafts.draft_all(takes, Wording("", {}), snapshots))
+
+
+def typed_in(drafted: Sequence[Draft]) -> list[Typed]:
     found: dict[str, Typed] = {}
-    for draft in drafts.draft_all(takes, Wording("", {}), snapshots):
+    for draft in drafted:
         if isinstance(action := draft.done.action, actions.Type) and action.text.strip():
             target = draft.target
             expect = draft.step.expect
@@ -89,7 +94,8 @@ def with_secrets(takes: Sequence[RecordedInput], secrets: Secrets) -> list[Recor
     return list(map(hidden, takes))
 
 
-def _with_frame(stroke: Stroke, frames: Sequence[tuple[float, Frame]], earlier: Sequence[Stroke]) -> Stroke:
+def with_frame(stroke: Stroke, frames: Sequence[tuple[float, Frame]], earlier: Sequence[Stroke]) -> Stroke:
+    """Return a stroke with the screen as it was just before. Blocks."""
     if not stroke.down or (
         len(earlier) == 2 and all(len(each.key) == 1 and not each.held for each in (*earlier, stroke))
     ):

@@ -23,7 +23,7 @@ _WIDTH = 120
 class Writer:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._images: dict[str, bytes] = {}
+        self.images: dict[str, bytes] = {}
 
     def routine(self, learned: LearnedRoutine) -> str:
         head: dict[str, Any] = {"version": VERSION, "description": learned.description, "params": dict(learned.params)}
@@ -39,7 +39,7 @@ class Writer:
     def steps(self, steps: Sequence[Step], indent: str) -> str:
         lines = []
         for step in steps:
-            first, *rest = (line for entry in self.data(step).items() for line in _entry(*entry, len(indent) + 2))
+            first, *rest = (line for entry in self.data(step).items() for line in entry_lines(*entry, len(indent) + 2))
             lines += [f"{indent}- {first}\n", *(f"{indent}  {line}\n" for line in rest)]
         return "".join(lines)
 
@@ -50,7 +50,7 @@ class Writer:
         return writing.as_data(step, self._name)
 
     def save_images(self) -> None:
-        for name, data in self._images.items():
+        for name, data in self.images.items():
             (self._path.parent / name).parent.mkdir(parents=True, exist_ok=True)
             (self._path.parent / name).write_bytes(data)
 
@@ -70,16 +70,16 @@ class Writer:
         """Named for its content, so that learning again never changes the picture of a routine that is kept."""
         word = "".join(re.findall(r"[a-z0-9]+", words.lower())[:1])[:16] or "image"
         name = f"{self._path.stem}.images/{word}-{hashlib.sha256(picture.data).hexdigest()[:6]}.png"
-        self._images[name] = picture.data
+        self.images[name] = picture.data
         return name
 
 
-def _entry(key: str, value: object, indent: int) -> list[str]:
-    """On one line if it fits, and otherwise with a line for each of its own keys."""
+def entry_lines(key: str, value: object, indent: int) -> list[str]:
+    """Return a key with its value: on one line if it fits, and otherwise with a line for each of its own keys."""
     line = _dump({key: value}, flow=True).strip()[1:-1]
     if not isinstance(value, Mapping) or indent + len(line) <= _WIDTH:
         return [line]
-    return [f"{key}:", *(f"  {line}" for entry in value.items() for line in _entry(*entry, indent + 2))]
+    return [f"{key}:", *(f"  {line}" for entry in value.items() for line in entry_lines(*entry, indent + 2))]
 
 
 class _Dumper(yaml.SafeDumper):

@@ -32,6 +32,7 @@ async def until(actor: Actor, look: Callable[[Frame], T], seconds: float, *, set
     seen: Frame | None = None
     miss = Miss("did not see the screen")
     while True:
+        end += await controller.pause.wait()
         late = monotonic() >= end
         now = await controller.frame()
         # A caret can spoil one reading, so its first blinks earn another.

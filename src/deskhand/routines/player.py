@@ -14,6 +14,7 @@ from deskhand.control.controller import Controller
 from deskhand.core import actions
 from deskhand.core.actions import Action
 from deskhand.core.errors import ActionError, DesktopError
+from deskhand.core.events import Halted
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.outcomes import Halt, Proposed, Role, Status, Value
@@ -93,7 +94,7 @@ class Player:
         try:
             yield
         except Miss as miss:
-            frame = self._recorder.folder / await self._recorder.keep(await self._controller.frame())
+            frame = await self._record_halt(miss)
             sends = isinstance(turn.step, steps.Aimed | steps.Method) and not isinstance(turn.step, steps.Read)
             idle = _IDLE.get(turn.step.command, "Nothing was sent." * sends)
             done = {None: idle, "": "The step itself was carried out."}.get(self._sent, "The step was left half done.")
@@ -101,6 +102,17 @@ class Player:
             raise Halt("drift", " ".join(filter(None, [*said, miss.advice, f"Screen: {frame}"]))) from None
         except ActionError as error:
             raise Halt("error", f"{turn} cannot be carried out. {error}") from None
+
+    async def _record_halt(self, miss: Miss) -> Path:
+        """Record all that is needed to mend the step, and return the file of the screen."""
+        turn, recorder = self._turn, self._recorder
+        name = await recorder.make_whole(await recorder.keep(await self._controller.frame()))
+        file = turn.routine.path and str(turn.routine.path.resolve())
+        where = {"at": turn.at, "routine": file, "line_number": turn.step.line, "text": turn.step.describe(turn.values)}
+        values = {key: self._controller.secrets.redact(value) for key, value in turn.values.items()}
+        what = {"problem": str(miss), "frame": name, "places": miss.places, "sent": self._sent is not None}
+        recorder.emit(Halted.model_validate(where | what | {"values": values}))
+        return recorder.folder / name
 
     async def attended(self, attempt: Callable[[], Awaitable[T]], again: Callable[[], bool] = lambda: True) -> T:
         """Deal with interruptions before an attempt and during it. After one, try again if `again` allows."""

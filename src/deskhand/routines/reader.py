@@ -71,6 +71,10 @@ class Reader:
         self._at, self._counted = at, 0
         return self.steps(node, f"the {at.section}")
 
+    def step(self, node: Node, at: Cursor) -> Step:
+        self._at, self._counted = at, 0
+        return self._step(node, str(at).lower())
+
     def interruptions(self, node: Node) -> tuple[Interruption, ...]:
         found = []
         for number, each in enumerate(node.sequence("the interruptions"), 1):

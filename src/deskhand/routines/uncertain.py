@@ -16,15 +16,15 @@ from deskhand.routines.flow import OneOf
 from deskhand.routines.forms import Expect
 from deskhand.routines.progress import Sent
 from deskhand.routines.turn import Turn
+from deskhand.runs.frames import read_frame
 from deskhand.runs.recorder import RunRecorder
 from deskhand.screen.parts import INPUTS
 from deskhand.screen.queries import Miss
-from deskhand.vision import encode
 
 
 async def settle(actor: Actor, turn: Turn, last: Sent, recorder: RunRecorder) -> Input:
     """Return the last input of an earlier process, once it has led where it should. Raises `Halt` or `Miss`."""
-    before, found = encode.decode((recorder.folder / last.before).read_bytes()), None
+    before, found = read_frame(recorder.folder / last.before), None
     if turn.target:
         with contextlib.suppress(Miss):
             found = await asyncio.to_thread(

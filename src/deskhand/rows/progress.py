@@ -19,7 +19,8 @@ from filelock import FileLock, Timeout
 from deskhand.core.errors import UsageError
 from deskhand.core.outcomes import Record, RunResult
 from deskhand.rows.rules import has_acted
-from deskhand.runs.journal import RecordError, private, write_private
+from deskhand.runs import pruning
+from deskhand.runs.files import RecordError, private, write_private
 from deskhand.runs.story import Story
 
 PROGRESS_VERSION = 1
@@ -98,6 +99,10 @@ class Progress:
         except OSError as error:
             raise RecordError(f"Cannot record the progress in {self.path}: {error.strerror}.") from None
         self._whole += len(data)
+        if earlier := self.entries.get(entry.slot):
+            pruning.release(Path(earlier.run_dir))
+        if self.path:
+            pruning.release(Path(entry.run_dir)) if entry.finished else pruning.protect(Path(entry.run_dir), self.path)
         self._slots = max(self._slots, entry.slot)
 
     def match(self, rows: Sequence[Mapping[str, str]]) -> list[Earlier | None]:

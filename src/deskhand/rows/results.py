@@ -8,7 +8,7 @@ from typing import Any
 from deskhand.core.outcomes import RunResult
 from deskhand.core.spreadsheets import as_csv, as_text
 from deskhand.rows.table import Row
-from deskhand.runs.journal import private, write_private
+from deskhand.runs.files import private, write_private
 
 
 class RowResult(RunResult):

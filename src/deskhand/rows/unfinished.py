@@ -13,11 +13,11 @@ from deskhand.core.geometry import Rect
 from deskhand.core.keys import parse_chord
 from deskhand.core.outcomes import Step
 from deskhand.core.systems import SYSTEMS, shortcut
+from deskhand.runs.frames import read_frame
 from deskhand.runs.story import Story
 from deskhand.screen import dialogs
 from deskhand.screen.reader import ScreenReader
 from deskhand.vision.changes import FAINT, changes
-from deskhand.vision.encode import decode
 
 _ENTER = parse_chord("enter")
 _CLEARING = [
@@ -33,8 +33,8 @@ def text_left_behind(run_dir: Path, now: Frame) -> bool:
     with contextlib.suppress(OSError, UsageError):
         story = Story.read(run_dir)
         for before, after in _typing(story):
-            empty = decode((run_dir / before).read_bytes())
-            if empty.size == now.size and _shows(now, empty, decode((run_dir / after).read_bytes()) if after else None):
+            empty = read_frame(run_dir / before)
+            if empty.size == now.size and _shows(now, empty, read_frame(run_dir / after) if after else None):
                 return True
     return False
 
@@ -44,7 +44,7 @@ def dialog_left_open(run_dir: Path, now: Frame, screen: ScreenReader) -> str | N
     with contextlib.suppress(OSError, UsageError, StopIteration):
         entries = Story.read(run_dir).entries
         first = next(each.frame for each in entries if each.frame and each.step and is_own(each.step))
-        before, snapshot = screen.read(decode((run_dir / first).read_bytes())), screen.read(now)
+        before, snapshot = screen.read(read_frame(run_dir / first)), screen.read(now)
         front = dialogs.front(snapshot)
         if front and not any(
             each.rect.is_about(front.rect, 0.8) or (front.title and each.title == front.title)

@@ -1,5 +1,6 @@
 """Finding runs in a runs folder, and answering or stopping one that another process drives."""
 
+import contextlib
 import json
 import os
 from pathlib import Path
@@ -7,7 +8,10 @@ from typing import get_args
 
 from deskhand.core.errors import UsageError
 from deskhand.core.events import Answer, Waiting
-from deskhand.runs.journal import FIRST_FRAME, JOURNAL, write_private
+from deskhand.runs.files import write_private
+from deskhand.runs.frames import FOLDER
+from deskhand.runs.journal import FIRST_FRAME, JOURNAL, read_start
+from deskhand.runs.reports import METADATA
 from deskhand.runs.story import LIVE, Story
 
 
@@ -19,8 +23,16 @@ def list_runs(runs_dir: Path) -> list[Path]:
 
 
 def _born(folder: Path) -> float:
-    first = folder / FIRST_FRAME
-    return first.stat().st_mtime if first.exists() else 0
+    return next((first.stat().st_mtime for first in (folder / FIRST_FRAME, folder / FOLDER) if first.exists()), 0)
+
+
+def title_of(folder: Path) -> str:
+    """Return the task of a run whose journal is damaged, or failing that its id."""
+    if started := read_start(folder):
+        return started.task
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        return str(json.loads((folder / METADATA).read_bytes())["task"])
+    return folder.name
 
 
 def find_run(name: str | Path, runs_dir: Path) -> Path:

@@ -4,24 +4,22 @@ An intent reaches the disk before its input is sent, so whatever kills the proce
 happened. The writer holds a lock, which is how other processes tell a live run from a dead one.
 """
 
-import asyncio
 import contextlib
 import json
 import logging
 import os
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
-from deskhand.core.errors import ActionError, DeskhandError, UsageError
+from deskhand.core.errors import ActionError, UsageError
 from deskhand.core.events import JOURNAL_VERSION, Event, Finished, Intended, Started
-from deskhand.core.frame import Frame
-from deskhand.vision.encode import png
+from deskhand.runs.files import private, recording
 
 JOURNAL = "journal.jsonl"
 FIRST_FRAME = "step_000_initial.png"
@@ -29,26 +27,18 @@ Listener = Callable[[Event], object]
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 _FREE_TEXT = {"task", "text", "thought", "reason", "flag", "risk", "detail", "message", "reply", "error", "answer"}
-_FREE_TEXT |= {"check", "expect_text", "tooltip", "target", "label", "option", "expect", "line"}
-
-
-class RecordError(DeskhandError):
-    """The run can no longer be recorded, so it must not act."""
-
-
-def write_private(path: Path, data: bytes) -> None:
-    """Whole or not at all, and for this user alone."""
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    try:
-        with open(partial, "wb", opener=private) as file:
-            file.write(data)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+_FREE_TEXT |= {
+    "check",
+    "expect_text",
+    "tooltip",
+    "target",
+    "label",
+    "option",
+    "expect",
+    "line",
+    "correction",
+    "problem",
+}
 
 
 def new_run_folder(runs_dir: Path) -> Path:
@@ -79,9 +69,8 @@ class Journal:
         self.folder = folder
         self.listeners: list[Listener] = []
         self._redact = redact
-        self._encoded: tuple[Frame, bytes] | None = None
         self._lock = _lock(folder)
-        with self._recording():
+        with recording(folder):
             try:
                 self._lock.acquire(timeout=1)
             except Timeout:
@@ -94,7 +83,7 @@ class Journal:
         fields = self._clean(event.model_dump(mode="python"))
         event = _EVENT.validate_python(fields)
         line = event.model_dump_json().encode() + b"\n"
-        with self._recording():
+        with recording(self.folder):
             self._file.truncate(self._whole)  # drops the torn line that a crash or a full disk leaves
             written = 0
             while written < len(line):
@@ -110,19 +99,9 @@ class Journal:
                 self.listeners.remove(listener)
         return event
 
-    async def save_frame(self, name: str, frame: Frame) -> None:
-        await asyncio.to_thread(self._save, name, frame)
-
     def close(self) -> None:
         self._file.close()
-        self._encoded = None
         self._lock.release()
-
-    def _save(self, name: str, frame: Frame) -> None:
-        if not self._encoded or self._encoded[0] is not frame:
-            self._encoded = frame, png(frame)
-        with self._recording():
-            write_private(self.folder / name, self._encoded[1])
 
     def _clean(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict):
@@ -135,33 +114,38 @@ class Journal:
         text = value.encode(errors="backslashreplace").decode()  # JSON from a model can hold half a surrogate pair
         return self._redact(text) if self._redact and key in _FREE_TEXT else text
 
-    @contextlib.contextmanager
-    def _recording(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise RecordError(f"Cannot write the run's record in {self.folder}: {error.strerror}.") from None
-
 
 def damaged(folder: Path, line: int) -> UsageError:
     return UsageError(f"{folder / JOURNAL} is damaged at line {line}.")
 
 
-def read_journal(folder: Path) -> list[Event]:
-    """Every whole line. The first event is always `Started`."""
-    path = folder / JOURNAL
+def parse_event(line: bytes, folder: Path, number: int) -> Event:
+    """Return the event on a journal's line of that number. Raises `UsageError`."""
     try:
-        lines = path.read_bytes().split(b"\n")[:-1]
+        if number == 1 and json.loads(line)["version"] > JOURNAL_VERSION:
+            raise UsageError(f"{folder / JOURNAL} was written by a newer Deskhand. Upgrade to read it.")
+        event = _EVENT.validate_json(line)
+    except (ValueError, KeyError, TypeError, RecursionError, ActionError):
+        raise damaged(folder, number) from None
+    if isinstance(event, Started) != (number == 1):
+        raise damaged(folder, number)
+    return event
+
+
+def read_start(folder: Path) -> Started | None:
+    """Return a journal's first event, if it has one that can be read."""
+    with contextlib.suppress(OSError, UsageError), (folder / JOURNAL).open("rb") as file:
+        return cast(Started, parse_event(file.readline(), folder, 1))
+    return None
+
+
+def read_journal(folder: Path) -> list[Event]:
+    """Return the event of every whole line. The first is always `Started`."""
+    try:
+        with (folder / JOURNAL).open("rb") as file:
+            events = [parse_event(line, folder, n) for n, line in enumerate(file, 1) if line.endswith(b"\n")]
     except OSError as error:
         raise UsageError(f"{folder} is not a run's folder: {JOURNAL}: {error.strerror}.") from None
-    events = []
-    for number, line in enumerate(lines, 1):
-        try:
-            if number == 1 and json.loads(line)["version"] > JOURNAL_VERSION:
-                raise UsageError(f"{path} was written by a newer Deskhand. Upgrade to read it.")
-            events.append(_EVENT.validate_json(line))
-        except (ValueError, KeyError, TypeError, RecursionError, ActionError):
-            raise damaged(folder, number) from None
-    if not events or not isinstance(events[0], Started):
-        raise UsageError(f"{path} holds no run.")
+    if not events:
+        raise UsageError(f"{folder / JOURNAL} holds no run.")
     return events

@@ -6,12 +6,19 @@ from pathlib import Path
 from deskhand.core import events
 from deskhand.core.outcomes import Proposal
 from deskhand.core.text import count, one_line
-from deskhand.runs.journal import private
+from deskhand.runs.files import private
+
+_LARGEST_SHARED = 32 * 2**20
+"""Bytes of `agent.log`, after which it becomes `agent.log.1`."""
+
+
+def logs_folder(run_folder: Path) -> Path:
+    return run_folder.absolute().parent.parent / "logs"
 
 
 class Logs:
     def __init__(self, run_folder: Path) -> None:
-        self._folder = run_folder.absolute().parent.parent / "logs"
+        self._folder = logs_folder(run_folder)
         self._run_id = run_folder.name
 
     def __call__(self, event: events.Event) -> None:
@@ -23,6 +30,11 @@ class Logs:
             for name, prefix in ((self._run_id, stamp), ("agent", f"{stamp} {self._run_id}")):
                 with open(self._folder / f"{name}.log", "a", encoding="utf-8", opener=private) as log:
                     log.write("".join(f"{prefix} {line}\n" for line in lines))
+            if (
+                isinstance(event, events.Finished)
+                and (path := self._folder / "agent.log").stat().st_size > _LARGEST_SHARED
+            ):
+                path.replace(path.with_name("agent.log.1"))
 
 
 def describe(event: events.Event) -> list[str]:

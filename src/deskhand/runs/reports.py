@@ -16,8 +16,8 @@ from deskhand.core.errors import UsageError
 from deskhand.core.geometry import Size
 from deskhand.core.outcomes import Usage
 from deskhand.core.text import count, one_line, printable
-from deskhand.runs import viewer
-from deskhand.runs.journal import write_private
+from deskhand.runs import frames, viewer
+from deskhand.runs.files import write_private
 from deskhand.runs.logs import summarise
 from deskhand.runs.story import LIVE, Entry, Story
 from deskhand.vision import encode
@@ -25,11 +25,14 @@ from deskhand.vision import encode
 REPORT = "report.html"
 METADATA = "metadata.json"
 METADATA_VERSION = 1
+MOST_PICTURE_BYTES = 16 * 2**20
+"""Of a page. Those of the last steps come first, since they show how the run ended."""
+_FIRST_ROWS, _LAST_ROWS = 200, 1800
 _LARGEST_PNG = 200_000  # bytes; a larger frame goes into the page as a JPEG
 _LARGEST_PICTURE = Size(1600, 1600)
 
 
-def write_reports(story: Story) -> None:
+def write_reports(story: Story, *, pictures: bool = True) -> None:
     cut_off = story.cut_off
     entries = [*story.entries, *([Entry(story.seconds, story.frame, step=cut_off)] if cut_off else [])]
     steps = [entry.step for entry in entries if entry.step]
@@ -38,14 +41,13 @@ def write_reports(story: Story) -> None:
         "story": story,
         "entries": entries,
         "status": status,
+        "has_pictures": not (story.folder / frames.FOLDER).exists(),
     }
-    lines = [
-        one_line(f"{f'Step {step.number}' if step.number else '-'}: {step.action}: {step.effect}") for step in steps
-    ]
+    lines = [one_line(f"{viewer.label(step)}: {step.action}: {step.effect}") for step in steps]
     files = {
         "action_history.txt": "".join(f"{line}\n" for line in [one_line(f"Task: {story.started.task}"), *lines]),
         "EXECUTION_REPORT.md": _templates().get_template("report.md").render(values),
-        REPORT: report_page(story, status),
+        REPORT: report_page(story, status, pictures=pictures),
         # Last, because a final status here says that the others are complete.
         METADATA: json.dumps(_metadata(story, status), indent=2, ensure_ascii=False),
     }
@@ -79,20 +81,41 @@ def _metadata(story: Story, status: str) -> dict[str, Any]:
     }
 
 
-def report_page(story: Story, status: str) -> str:
-    """One file that needs no other, and that can be read without its script."""
+def report_page(story: Story, status: str, *, pictures: bool = True) -> str:
+    """Return one file of a bounded size that needs no other, and that can be read without its script."""
     script = "".join((viewer.TEMPLATES / name).read_text(encoding="utf-8") for name in ("viewer.js", "report.js"))
+    rows = viewer.rows(story, status)
+    if (more := len(rows) - _FIRST_ROWS - _LAST_ROWS) > 0:
+        gap = f"{count(more, 'line')} left out here. The dashboard and action_history.txt have every step."
+        rows[_FIRST_ROWS:-_LAST_ROWS] = [viewer.Row("remark", rows[_FIRST_ROWS].seconds, gap, None)]
+    urls, is_whole = _pictures(story.folder, rows) if pictures else ({}, False)
     embedded: set[str | None] = set()
 
     def picture(name: str | None, again: bool) -> str | None:
         if name in embedded and not again:
             return None
         embedded.add(name)
-        return _picture(story.folder, name)
+        return urls.get(name)
 
     template = _templates().get_template("report.html")
-    values = {"story": story, "status": status, "live": status in LIVE, "rows": viewer.rows(story, status)}
+    values = {"story": story, "status": status, "live": status in LIVE, "rows": rows}
+    values |= {"has_pictures": pictures, "is_whole": is_whole}
     return template.render(values, picture=picture, script=script, script_hash=content_hash(script))
+
+
+def _pictures(folder: Path, rows: list[viewer.Row]) -> tuple[dict[str | None, str | None], bool]:
+    """Return as many frames as the page has room for, by their names, and whether that is all of them."""
+    urls, room = dict[str | None, str | None](), MOST_PICTURE_BYTES
+    for row in reversed(rows):
+        for name in (row.after, row.before):
+            if is_new := name not in urls:
+                urls[name] = _picture(folder, name)
+            if is_new or (name == row.before and row.is_marked):  # a marked one stands in its row as well
+                room -= len(urls[name] or "")
+            if room < 0:
+                del urls[name]
+                return urls, False
+    return urls, True
 
 
 def viewer_parts(story: Story, status: str, start: int = 0) -> tuple[str, str]:
@@ -111,11 +134,11 @@ def _picture(folder: Path, name: str | None) -> str | None:
     if not (path := viewer.frame_path(folder, name)):
         return None
     try:
-        data, kind = path.read_bytes(), "png"
+        data, kind = frames.read_png(path), "png"
         if len(data) > _LARGEST_PNG:
             frame = encode.decode(data)
             data, kind = encode.jpeg(encode.resize(frame, frame.size.fit(_LARGEST_PICTURE)), 70), "jpeg"
-    except (OSError, UsageError):
+    except UsageError:
         return None
     return Markup(f"data:image/{kind};base64,{base64.b64encode(data).decode()}")  # megabytes with nothing to escape
 

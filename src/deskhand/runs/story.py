@@ -11,6 +11,7 @@ from deskhand.core.events import (
     Checked,
     Event,
     Finished,
+    Halted,
     Intended,
     Noted,
     Observed,
@@ -42,6 +43,7 @@ class Entry:
     remark: str = ""
     reached: Reached | None = None
     """The routine's step that the following actions belong to."""
+    halted: Halted | None = None
 
 
 @dataclass
@@ -61,6 +63,11 @@ class Story:
     """Set while an action has no result."""
     result: RunResult | None = None
     seconds: float = 0
+    halted: Halted | None = None
+    """The first halt since the run began or was resumed. A later one is of its `cleanup`."""
+    corrections: list[str] = field(default_factory=list)
+    unheard: bool = False
+    """Whether a correction has come since the model was last called."""
 
     @classmethod
     def of(cls, folder: Path, events: Iterable[Event]) -> "Story":
@@ -101,6 +108,7 @@ class Story:
         match event:
             case Observed(frame=frame) | Asked(frame=frame):
                 self.first_frame, self.frame = self.first_frame or frame, frame
+                self.unheard &= not isinstance(event, Asked)
             case Replied(proposal=proposal):
                 self.usage += proposal.usage
                 if proposal.model:
@@ -115,6 +123,9 @@ class Story:
                 self._add_step(step)
             case Reached():
                 self.entries.append(Entry(self.seconds, self.frame, reached=event))
+            case Halted():
+                self.halted = self.halted or event
+                self.entries.append(Entry(self.seconds, event.frame, halted=event))
             case Passed():
                 if event.text:
                     self._remark(f"{event.at}: {event.text}")
@@ -122,11 +133,14 @@ class Story:
                 self._remark(f"Check {'passed' if event.passed else 'failed'}: {event.detail}")
             case Noted(message=message):
                 self._remark(message)
+                if event.correction:
+                    self.corrections.append(event.correction)
+                    self.unheard = True
             case Paused(paused=paused):
                 self.paused = paused
                 self._remark("Paused." if paused else "Going on.")
             case Resumed():
-                self.result, self.paused = None, False
+                self.result, self.halted, self.paused = None, None, False
                 self._remark("Resumed.")
             case Finished(result=result):
                 self.result = result

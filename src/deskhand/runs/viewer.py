@@ -1,13 +1,13 @@
 """A run as rows to step through. `report.html` and the dashboard show the same rows, styles and script."""
 
-import struct
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from deskhand.core.actions import Action
-from deskhand.core.geometry import Size
+from deskhand.core.geometry import Rect, Size
 from deskhand.core.outcomes import Proposal, Step
+from deskhand.runs import frames
 from deskhand.runs.logs import summarise
 from deskhand.runs.story import LIVE, Entry, Story
 
@@ -18,19 +18,26 @@ Tone = Literal["good", "warn", "bad", "plain"]
 
 @dataclass(frozen=True)
 class Row:
-    kind: Literal["step", "reply", "remark", "heading", "part", "now", "end"]
+    kind: Literal["step", "reply", "remark", "heading", "part", "halt", "now", "end"]
     seconds: float
     title: str
     before: str | None
     """The frame that the row shows, with `action` marked on it."""
     after: str | None = None
     action: Action | None = None
+    places: tuple[Rect, ...] = ()
     number: int | None = None
+    place: str = ""
+    """The routine's step that it belongs to, as messages name it."""
     depth: int = 0
     reasons: tuple[str, ...] = ()
     effect: str = ""
     approved: bool = False
     tone: Tone = "plain"
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(self.places or (self.action and (self.action.points or self.action.type == "zoom")))
 
 
 def settled(story: Story, status: str) -> int:
@@ -49,7 +56,7 @@ def rows(story: Story, status: str, start: int = 0) -> list[Row]:
         return [*found, _now(story, status)]
     if story.cut_off:
         found.append(_row(Entry(story.seconds, story.frame, step=story.cut_off), frame))
-    halt = story.result.error if story.result and story.started.kind == "routine" else None
+    halt = story.result.error if story.result and story.started.kind == "routine" and not story.halted else None
     return [
         *found,
         Row("end", story.seconds, "The last screen", story.frame, effect=halt or "", tone="bad" if halt else "plain"),
@@ -57,23 +64,18 @@ def rows(story: Story, status: str, start: int = 0) -> list[Row]:
 
 
 def frame_path(folder: Path, name: str | None) -> Path | None:
-    """A journal may come from anywhere: a name that leads out of its folder, or a link, is no frame."""
-    if not name or Path(name).name != name or not name.endswith(".png"):
-        return None
-    try:
-        return path if (path := folder / name).is_file() and not path.is_symlink() else None
-    except (OSError, ValueError):
-        return None
+    """Return what to give `runs.frames`. A journal may come from anywhere: a name that leads elsewhere is no frame."""
+    plain = name and Path(name).name == name and name.endswith(".png")
+    return folder / name if name and plain and frames.has_frame(folder / name) else None
 
 
 def frame_size(folder: Path, name: str | None) -> Size | None:
-    if not (path := frame_path(folder, name)):
-        return None
-    try:
-        with path.open("rb") as file:
-            return Size(*struct.unpack(">16xII", file.read(24)))
-    except (OSError, struct.error):
-        return None
+    return frames.read_size(path) if (path := frame_path(folder, name)) else None
+
+
+def label(step: Step) -> str:
+    """Return the number that messages give to an action, or to the routine's step that it is a part of."""
+    return str(step.at) if step.at else f"Step {step.number}" if step.number else "-"
 
 
 def _pending(story: Story) -> Proposal | None:
@@ -86,10 +88,23 @@ def _row(entry: Entry, frame: str | None) -> Row:
     thought = (proposal.thought,) if proposal and proposal.thought else ()
     if reached := entry.reached:
         depth = len(reached.at.path) - 1
-        return Row("heading", entry.seconds, f"{reached.at}: {reached.text}", entry.frame, depth=depth)
+        title = f"{reached.at}: {reached.text}"
+        return Row("heading", entry.seconds, title, entry.frame, place=str(reached.at), depth=depth)
+    if halted := entry.halted:
+        title, effect = f"{halted.at} halted: {halted.text}", f"It {halted.problem}".removesuffix(".") + "."
+        return Row(
+            "halt",
+            entry.seconds,
+            title,
+            entry.frame,
+            places=halted.places,
+            place=str(halted.at),
+            effect=effect,
+            tone="bad",
+        )
     if step and step.at:
         about = {"after": step.frame, "action": step.action, "effect": step.effect, "depth": len(step.at.path)}
-        return Row("part", entry.seconds, str(step.action), entry.frame, tone=_tone(step), **about)  # type: ignore[arg-type]
+        return Row("part", entry.seconds, str(step.action), entry.frame, place=label(step), tone=_tone(step), **about)  # type: ignore[arg-type]
     if step:
         reasons = [*thought, step.reason]
         if proposal and proposal.finish:  # its other actions have rows of their own

@@ -17,13 +17,14 @@ if TYPE_CHECKING:
     from deskhand.fleet.database import Database
 
 Task = Mapping[str, Any]
+State = Literal["queued", "running", "waiting", "finished", "problems", "unknown", "succeeded", "cancelled", "repaired"]
 
 
 def status(
     name: Annotated[str | None, Parameter(name="ID")] = None,
     /,
     *,
-    state: Literal["queued", "running", "waiting", "finished", "problems", "unknown"] | None = None,
+    state: State | None = None,
     desktop: str | None = None,
     pool: str | None = None,
     limit: int | None = None,
@@ -155,6 +156,7 @@ def _print_tasks(tasks: Sequence[Task]) -> None:
         about = " ".join([task["title"], *(f"{name}={value}" for name, value in task["params"].items())])
         outcome = one_line(result.get("error") or result.get("outcome") or result.get("answer") or "", 200)
         where, state = task["desktop"] or f"pool {task['pool']}", result.get("status", task["state"])
+        state = f"{state}, repaired" if result.get("repair") else state
         return task["id"], where, state, one_line(about, 80) + (f" -> {outcome}" if outcome else "")
 
     if tasks:

@@ -33,6 +33,9 @@ def worker(
     policy: flags.PolicyFlags | None = None,
     limits: flags.LimitFlags | None = None,
     runs_dir: flags.RunsDir = None,
+    frames: flags.Frames = None,
+    prune_older_than: str | None = None,
+    prune_keep: int | None = None,
     verbose: flags.Verbose = False,
 ) -> None:
     """Carry out these desktops' tasks. A first SIGTERM lets runs finish; a second stops their input at once.
@@ -51,6 +54,10 @@ def worker(
         Seconds that a task waits for its own desktop to answer before it fails. Default: 10.
     allow_checks
         Run the shell commands that submitters give with --check.
+    prune_older_than
+        Remove runs of this age, such as 30d, as `runs prune` does: at the start, and then about once a minute.
+    prune_keep
+        Remove all but the newest so many runs, likewise.
     """
     require_fleet()
     import asyncio
@@ -58,7 +65,8 @@ def worker(
     from deskhand.fleet.worker import Plan, Worker
     from deskhand.settings import Settings
 
-    options = flags.options(model, approval, policy, limits, password=password, runs_dir=runs_dir)
+    storage = {"frames": frames, "prune_older_than": prune_older_than, "prune_keep": prune_keep}
+    options = flags.options(model, approval, policy, limits, password=password, runs_dir=runs_dir, **storage)
     if not desktop and not standby:
         if not isinstance(usual := Settings.load(options).desktop, str):
             raise UsageError("Name the worker's desktops with --desktop, or start it with --standby.")

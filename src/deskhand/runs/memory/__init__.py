@@ -8,8 +8,8 @@ import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from deskhand.runs.memory.attempts import attempt_of
 from deskhand.runs.memory.briefing import Recalled, brief
-from deskhand.runs.memory.lessons import attempt_of
 from deskhand.runs.memory.store import MemoryStore, memory_path, open_memory
 from deskhand.runs.story import Story
 

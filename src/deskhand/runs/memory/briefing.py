@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from deskhand.core.text import count, one_line
-from deskhand.runs.memory.lessons import MAX_KEY_STEPS
+from deskhand.runs.memory.attempts import MAX_KEY_STEPS
 from deskhand.runs.memory.store import Attempt, KnownRoutine, Match, MemoryStore, Note
 from deskhand.runs.memory.words import weigh, words
 

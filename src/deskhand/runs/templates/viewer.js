@@ -15,6 +15,12 @@ const STAGE = `
   <button name="full" aria-label="Full screen" title="Full screen">${icon("M2 6V2h4m4 0h4v4m0 4v4h-4m-4 0H2v-4")}</button>
 </div>`;
 
+/** Shows the times within an element in the reader's own zone, as the rest of the dashboard does. */
+export function localiseTimes(root) {
+  const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+  for (const time of root.querySelectorAll("time[datetime]")) time.textContent = format.format(new Date(time.dateTime));
+}
+
 export class Viewer {
   #index = 0;
   #following = true;
@@ -51,9 +57,10 @@ export class Viewer {
     new ResizeObserver(() => this.#following && this.#reveal()).observe(this.list);
   }
 
-  /** Call after the rows have changed. Whoever is on the last row stays on the last row. */
+  /** Call after the rows have changed. Whoever is on the last row stays there, or once a run is over goes to its halt. */
   update() {
-    if (this.#following) this.select(Infinity);
+    const halt = this.list.lastElementChild?.classList.contains("end") && this.list.querySelector(".halt");
+    if (this.#following) this.select(halt ? [...this.list.children].indexOf(halt) : Infinity);
     else this.#show();
   }
 
@@ -88,7 +95,7 @@ export class Viewer {
 
     const number = row.querySelector(".number").textContent;
     const isNow = row.classList.contains("now");
-    const place = number ? `Step ${number}` : isNow ? "Now" : row.querySelector(".when").textContent;
+    const place = row.dataset.place ?? (number ? `Step ${number}` : isNow ? "Now" : row.querySelector(".when").textContent);
     this.stage.querySelector("output").value = this.slider.ariaValueText = place;
     this.slider.max = rows.length - 1;
     this.slider.value = this.#index;

@@ -1,6 +1,10 @@
 """Who may use the dashboard. It holds the mouse and keys of real machines, and any web page can reach loopback.
 
 Host is checked against DNS rebinding, Origin against other pages, and the token against other users of the machine.
+
+A link with the token signs a browser in with two secrets. The cookie goes to every port of the host, so any other local
+server may see it, and alone it gets only the page's own files. All else needs the key too, which the page keeps in
+`localStorage`, where no other port can read it.
 """
 
 import hmac
@@ -34,9 +38,10 @@ class Access:
     def __init__(self, token: str | None, port: int) -> None:
         self.token = token or secrets.token_urlsafe(24)
         self._tickets: set[str] = set()
-        # Browsers send a cookie to every port of its host, so it must not be the token, which MCP may share.
         self.cookie_name = f"deskhand_{port}"
-        self.cookie = hmac.new(_bytes(self.token), self.cookie_name.encode(), "sha256").hexdigest()
+        self.cookie, self.key = (
+            hmac.new(_bytes(self.token), f"{use} {port}".encode(), "sha256").hexdigest() for use in ("cookie", "key")
+        )
 
     def ticket(self) -> str:
         """A token that works once, for a browser's command line, which other users can read."""
@@ -60,6 +65,7 @@ class Guarded:
         connection, access = HTTPConnection(scope), self._access
         by_link = scope["path"] == "/" and access.admits_link(connection.query_params.get("token", ""))
         refusal = self._refusal(connection, by_link)
+        scope["page_key"] = access.key if by_link else ""
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -84,6 +90,9 @@ class Guarded:
         if by_link or (scheme.lower() == "bearer" and _same(bearer.strip(), access.token)):
             return None
         if not _same(connection.cookies.get(access.cookie_name, ""), access.cookie):
+            return _locked(connection)
+        is_static = connection.scope["path"] == "/" or connection.scope["path"].startswith("/static/")
+        if not (is_static or _same(connection.query_params.get("key", ""), access.key)):
             return _locked(connection)
         if origin is None and connection.scope.get("method") not in ("GET", "HEAD"):
             return JSONResponse({"error": "With the cookie, this request needs an Origin."}, 403)

@@ -14,21 +14,22 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from deskhand.core.errors import DeskhandError, UsageError
 from deskhand.runs.viewer import TEMPLATES
 from deskhand.servers.dashboard import fleet, routines, runs
 from deskhand.servers.dashboard.access import Access, Guarded
-from deskhand.servers.dashboard.desk import Desk
 from deskhand.servers.dashboard.library import NotFound
 from deskhand.servers.dashboard.page import LIST_BEAT
+from deskhand.servers.dashboard.studio import routes as studio
 from deskhand.servers.dashboard.web import LARGEST_BODY
+from deskhand.servers.dashboard.workspace import Workspace
 from deskhand.servers.http import Uvicorn
 
 PORT = 7860
-ROUTES = [*runs.ROUTES, *routines.ROUTES, *fleet.ROUTES]
+ROUTES = [*runs.ROUTES, *routines.ROUTES, *fleet.ROUTES, *studio.ROUTES]
 """A new view adds its routes here, and itself to `VIEWS` in static/main.js."""
 
 _STATIC = Path(__file__).with_name("static")
@@ -38,7 +39,7 @@ _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml",
 
 @dataclass(frozen=True)
 class Dashboard:
-    desk: Desk
+    workspace: Workspace
     access: Access
     port: int
 
@@ -48,13 +49,13 @@ class Dashboard:
 
 
 @contextlib.asynccontextmanager
-async def serving(desk: Desk, port: int | None = None) -> AsyncIterator[Dashboard]:
-    """Without a port, the usual one, or any if that is taken. On leaving, the desk's runs are stopped."""
+async def serving(workspace: Workspace, port: int | None = None) -> AsyncIterator[Dashboard]:
+    """Without a port, the usual one, or any if that is taken. On leaving, the workspace's runs are stopped."""
     with _listen(port) as listener:
         port = int(listener.getsockname()[1])
-        access = Access(desk.settings.env.get("DESKHAND_TOKEN", "").strip(), port)
+        access = Access(workspace.settings.env.get("DESKHAND_TOKEN", "").strip(), port)
         config = uvicorn.Config(
-            Guarded(_application(desk), access),
+            Guarded(_application(workspace), access),
             lifespan="off",
             log_config=None,
             access_log=False,  # it would hold the token
@@ -69,10 +70,10 @@ async def serving(desk: Desk, port: int | None = None) -> AsyncIterator[Dashboar
         server = Uvicorn(config)
         task = asyncio.create_task(server.serve([listener]))
         try:
-            yield Dashboard(desk, access, port)
+            yield Dashboard(workspace, access, port)
         finally:
-            await desk.close("The dashboard was closed.")
-            if desk.pages:
+            await workspace.close("The dashboard was closed.")
+            if workspace.pages:
                 await asyncio.sleep(2.5 * LIST_BEAT)  # for them to hear how the runs ended
             server.should_exit = True
             await task
@@ -90,19 +91,22 @@ def _listen(port: int | None) -> socket.socket:
         raise UsageError(f"Cannot serve on port {port}: {why}. Choose another, or --port 0 for any.") from None
 
 
-def _application(desk: Desk) -> Starlette:
+def _application(workspace: Workspace) -> Starlette:
     files = {path.relative_to(_STATIC).as_posix(): path for path in _STATIC.rglob("*") if path.suffix in _TYPES}
     files |= {name: TEMPLATES / name for name in ("theme.css", "viewer.css", "viewer.js")}
 
     async def static(request: Request) -> Response:
-        if not (path := files.get(request.path_params.get("name", "index.html"))):
+        if not (path := files.get(request.path_params["name"])):
             raise NotFound("There is no such file.")
         return FileResponse(path, media_type=_TYPES[path.suffix])
 
-    routes = [Route("/", static), Route("/static/{name:path}", static), *ROUTES]
+    def index(request: Request) -> Response:
+        return HTMLResponse(files["index.html"].read_text(encoding="utf-8").replace("{key}", request.scope["page_key"]))
+
+    routes = [Route("/", index), Route("/static/{name:path}", static), *ROUTES]
     expected = (DeskhandError, HTTPException, OSError, ClientDisconnect)
     app = Starlette(routes=routes, exception_handlers=dict.fromkeys(expected, _explain))
-    app.state.desk = desk
+    app.state.workspace = workspace
     return app
 
 
@@ -110,4 +114,5 @@ def _explain(_request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code)
     status = 404 if isinstance(error, NotFound) else 500 if isinstance(error, OSError) else 400
-    return JSONResponse({"error": str(error).encode(errors="backslashreplace").decode()}, status)
+    said = f"{error.filename or 'The dashboard'}: {error.strerror}." if isinstance(error, OSError) else str(error)
+    return JSONResponse({"error": said.encode(errors="backslashreplace").decode()}, status)

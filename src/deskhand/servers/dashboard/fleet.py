@@ -1,18 +1,19 @@
 """The routes of the fleet view. They use only the fleet's database, so they work from any machine."""
 
 import asyncio
+import contextlib
 import functools
-import json
-from typing import TYPE_CHECKING
+from pathlib import PureWindowsPath
+from typing import TYPE_CHECKING, Any
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from deskhand.core.errors import UsageError, require_extra
-from deskhand.servers.dashboard.desk import Desk
+from deskhand.core.errors import DeskhandError, UsageError, has_modules, require_extra
 from deskhand.servers.dashboard.library import NotFound
-from deskhand.servers.dashboard.web import Reply, desk_of, read_body
+from deskhand.servers.dashboard.web import AsciiResponse, Reply, read_body, workspace_of
+from deskhand.servers.dashboard.workspace import Workspace
 
 if TYPE_CHECKING:
     from deskhand.fleet.database import Database
@@ -21,24 +22,53 @@ PAGE = 50
 
 
 def overview(request: Request) -> Response:
-    """`?id=` and `?state=` narrow the list. What waits for a person is always there."""
-    desk, query = desk_of(request), request.query_params
+    """`?id=`, `?state=` and `?search=` narrow the list. What waits for a person is always there."""
+    workspace, query = workspace_of(request), request.query_params
     require_extra("fleet", "The fleet", "dbos", "sqlalchemy")
     from deskhand.fleet.database import in_use
-    from deskhand.fleet.status import status
+    from deskhand.fleet.status import status, submits
 
-    if not in_use(desk.settings.env):
+    if not in_use(workspace.settings.env):
         return JSONResponse({"unused": True})
     if (before := query.get("before")) and not (before.isascii() and before.isdigit() and len(before) < 12):
         raise UsageError("`before` is a number that an earlier page gave.")
-    database, name, state = _database(desk), query.get("id") or None, query.get("state") or None
-    page = status(database, name, state=state, limit=PAGE, before=int(before) if before else None)
+    database, name, state = _database(workspace), query.get("id") or None, query.get("state") or None
+    page = status(
+        database,
+        name,
+        state=state,
+        search=query.get("search", "")[:200],
+        limit=PAGE,
+        before=int(before) if before else None,
+    )
     waiting = status(database, name, state="waiting", limit=PAGE)["tasks"] if page["counts"]["waiting"] else []
-    return _Ascii(page | {"waiting": waiting})
+    for task in page["tasks"]:
+        task["run"] = _run_id(task)
+        with contextlib.suppress(NotFound):
+            task["has_run"] = bool(workspace.library.folder(task["run"]))
+    return AsciiResponse(page | {"waiting": waiting, "submits": submits(database, name)})
+
+
+def questions(workspace: Workspace) -> list[dict[str, str]]:
+    """Return the fleet's tasks that wait for a person, or none if it cannot be reached. Blocks."""
+    if not has_modules("dbos", "sqlalchemy"):
+        return []
+    from deskhand.fleet.database import in_use
+    from deskhand.fleet.status import status
+
+    with contextlib.suppress(DeskhandError):  # the fleet's own view says why
+        if in_use(workspace.settings.env):
+            tasks = status(_database(workspace), state="waiting", limit=PAGE)["tasks"]
+            return [{"id": task["id"], "task": task["title"], "run": _run_id(task)} for task in tasks]
+    return []
+
+
+def _run_id(task: dict[str, Any]) -> str:
+    return PureWindowsPath(task["run_dir"] or "").name  # which knows both kinds of slash
 
 
 def screen(request: Request) -> Response:
-    database = _database(desk_of(request))
+    database = _database(workspace_of(request))
     from deskhand.fleet.status import picture
 
     if not (image := picture(database, request.path_params["id"], request.query_params.get("request"))):
@@ -47,7 +77,7 @@ def screen(request: Request) -> Response:
 
 
 async def answer(request: Request) -> Response:
-    reply, database = await read_body(request, Reply), await asyncio.to_thread(_database, desk_of(request))
+    reply, database = await read_body(request, Reply), await asyncio.to_thread(_database, workspace_of(request))
     from deskhand.fleet import orders
 
     await asyncio.to_thread(orders.answer, database, request.path_params["id"], reply.answer, reply.request)
@@ -55,22 +85,15 @@ async def answer(request: Request) -> Response:
 
 
 def cancel(request: Request) -> Response:
-    database = _database(desk_of(request))
+    database = _database(workspace_of(request))
     from deskhand.fleet import orders
 
     dropped, stopping = orders.cancel(database, request.path_params["id"])
     return JSONResponse({"cancelled": dropped, "stopping": stopping})
 
 
-class _Ascii(JSONResponse):
-    """A row's value may hold half a surrogate pair, which UTF-8 cannot."""
-
-    def render(self, content: object) -> bytes:
-        return json.dumps(content).encode()
-
-
-def _database(desk: Desk) -> "Database":
-    return _open(tuple(desk.settings.env.items()))
+def _database(workspace: Workspace) -> "Database":
+    return _open(tuple(workspace.settings.env.items()))
 
 
 @functools.lru_cache(maxsize=1)

@@ -7,29 +7,32 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISREG
 from time import monotonic, time
-from typing import Any, BinaryIO, Literal
+from typing import Any, Literal, cast
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field
 
-from deskhand.core.errors import ActionError, UsageError
-from deskhand.core.events import JOURNAL_VERSION, Event, Finished, Started
+from deskhand.core.errors import UsageError
+from deskhand.core.events import Started
 from deskhand.core.outcomes import Usage
 from deskhand.core.text import one_line
-from deskhand.runs.journal import JOURNAL, is_live
+from deskhand.runs.catalog import title_of
+from deskhand.runs.journal import JOURNAL, damaged, is_live, parse_event
 from deskhand.runs.story import LIVE, Story
 
 MOST_LISTED = 5000
-_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
-_LAST_LINE = 16_384
 _FRESH = 0.4
 """Seconds for which one look at the folder serves every page."""
+_READING = 0.5
+"""Seconds that a look spends on runs that it has not seen. The older ones are left to the next."""
+_JUST_MADE = 2
+"""Seconds between a journal's being made and its first line, at most."""
 
 
 class NotFound(UsageError):
     pass
 
 
-class Follower:
+class JournalTail:
     """One run's story, kept up with its journal."""
 
     def __init__(self, folder: Path) -> None:
@@ -43,7 +46,7 @@ class Follower:
         before = self._read, self.status
         try:
             size = (self.folder / JOURNAL).lstat().st_size
-            if size != self._size or self.status in LIVE:
+            if size != self._size or self.status in LIVE or not self.story:
                 self._catch_up()
                 self._size = size
         except OSError as error:
@@ -63,20 +66,22 @@ class Follower:
         self.status = story.result.status if story.result else going if alive else "interrupted"
 
     def _read_on(self) -> Story | None:
-        with _open_journal(self.folder) as file:
+        path = self.folder / JOURNAL
+        if path.is_symlink() or not path.is_file():
+            raise NotFound(f"The journal of {self.folder.name} is not a plain file.")
+        with path.open("rb") as file:
             file.seek(self._read)
-            lines = file.read().split(b"\n")[:-1]
-        for line in lines:
-            event = _parse(line)
-            if self.story and event:
-                self.story.add(event)
-            elif not isinstance(event, Started):
-                raise UsageError(f"The journal of {self.folder.name} is damaged at line {self._lines + 1}.")
-            elif event.version > JOURNAL_VERSION:
-                raise UsageError(f"The run {self.folder.name} was written by a newer Deskhand. Upgrade to read it.")
-            else:
-                self.story = Story(self.folder, event)
-            self._read, self._lines = self._read + len(line) + 1, self._lines + 1
+            for line in (line for line in file if line.endswith(b"\n")):
+                event = parse_event(line, self.folder, self._lines + 1)
+                try:
+                    if self.story:
+                        self.story.add(event)
+                except ValueError:  # costs that add up to infinity
+                    raise damaged(self.folder, self._lines + 1) from None
+                self.story = self.story or Story(self.folder, cast(Started, event))
+                self._read, self._lines = self._read + len(line), self._lines + 1
+        if not self.story and time() - path.stat().st_mtime > _JUST_MADE:
+            raise damaged(self.folder, 1)
         return self.story
 
 
@@ -86,7 +91,7 @@ class Search(BaseModel):
     limit: int = Field(60, ge=1, le=MOST_LISTED)
 
     def finds(self, card: "Card") -> bool:
-        kinds = {"live": bool(card.follower), "problems": card.is_problem}
+        kinds = {"live": bool(card.tail), "problems": card.is_problem}
         return kinds.get(self.show, True) and all(word in card.words for word in self.query.casefold().split())
 
 
@@ -94,23 +99,23 @@ class Search(BaseModel):
 class Card:
     """A run as the list shows it."""
 
-    shown: dict[str, Any]
+    fields: dict[str, Any]
     words: str
     stamp: tuple[int, int]
-    follower: Follower | None = None
+    tail: JournalTail | None = None
     """Kept while the run is live."""
     usage: Usage = field(default_factory=Usage)
 
     @property
     def is_problem(self) -> bool:
-        return self.shown["status"] not in (*LIVE, "succeeded", "dry_run", "cancelled")
+        return self.fields["status"] not in (*LIVE, "succeeded", "dry_run", "cancelled")
 
 
 class Library:
     def __init__(self, runs_dir: Path) -> None:
         self.runs_dir = runs_dir
         self._cards: dict[str, Card] = {}
-        self._looked = -_FRESH
+        self._looked, self._unread = -_FRESH, 0
         self._lock = threading.Lock()
 
     def folder(self, run_id: str) -> Path:
@@ -128,57 +133,70 @@ class Library:
             if monotonic() - self._looked > _FRESH:
                 self._look()
             cards = list(self._cards.values())
-        found = [card.shown for card in cards if search.finds(card)]
-        live = [card.shown for card in cards if card.follower]
-        day = _totals([card for card in cards if card.shown["started"] > time() - 86_400])
-        return {"runs": found[: search.limit], "found": len(found), "total": len(cards), "live": live, "day": day}
+        found = [card.fields for card in cards if search.finds(card)]
+        live = [card.fields for card in cards if card.tail]
+        day = _totals([card for card in cards if card.fields["started"] > time() - 86_400])
+        counts = {"found": len(found), "total": len(cards), "unread": self._unread}
+        return counts | {"runs": found[: search.limit], "live": live, "day": day}
 
     def _look(self) -> None:
-        cards = {}
+        cards, self._unread, spent = {}, 0, 0.0
         try:
             with os.scandir(self.runs_dir) as entries:
                 folders = [entry for entry in entries if entry.is_dir(follow_symlinks=False)]
         except OSError:  # there has been no run yet
             folders = []
-        for entry in folders:
+        for entry in sorted(folders, key=lambda entry: entry.name, reverse=True):
             try:
                 stat = os.lstat(f"{entry.path}/{JOURNAL}")
             except OSError:
                 continue
             card, stamp = self._cards.get(entry.name), (stat.st_size, stat.st_mtime_ns)
-            if not card or card.stamp != stamp or card.follower:
-                card = _card(Path(entry.path), stamp, card.follower if card else None)
+            if not card and spent > _READING:
+                self._unread += 1
+            elif not card or card.stamp != stamp or card.tail:
+                began = monotonic()
+                card = _card(Path(entry.path), stamp, card.tail if card else None)
+                spent += monotonic() - began
             if card:
                 cards[entry.name] = card
-        self._cards = dict(sorted(cards.items(), key=lambda item: item[1].shown["started"], reverse=True))
+        self._cards = dict(sorted(cards.items(), key=lambda item: item[1].fields["started"], reverse=True))
         self._looked = monotonic()
 
 
-def _card(folder: Path, stamp: tuple[int, int], follower: Follower | None) -> Card | None:
-    """None for a run that has yet to write its first line."""
-    shown: dict[str, Any] = {"id": one_line(folder.name)}
+def _card(folder: Path, stamp: tuple[int, int], tail: JournalTail | None) -> Card | None:
+    """Return None for a run that has yet to write its first line."""
+    fields: dict[str, Any] = {"id": one_line(folder.name)}
     try:
-        if story := None if follower else _ends(folder):
-            status = story.status
-        else:
-            follower = follower or Follower(folder)
-            follower.refresh()
-            if not (story := follower.story):
-                return None
-            status = follower.status
-    except (UsageError, OSError) as error:  # one damaged run must not hide the others
-        shown |= {"status": "unreadable", "task": one_line(str(error)), "started": stamp[1] / 1e9, "steps": 0}
-        return Card(shown, f"{folder.name} unreadable".casefold(), stamp)
-    started, result = story.started, story.result
-    shown |= {"status": status, "kind": started.kind, "task": one_line(" ".join(started.task.split()), 200)}
-    shown |= {"desktop": one_line(started.desktop, 200), "started": started.time.timestamp()}
-    shown |= {"steps": (result or story).steps, "verified": result and result.verified}
+        (tail := tail or JournalTail(folder)).refresh()
+    except UsageError:  # one damaged run must not hide the others
+        task = (
+            _title(title_of(folder))
+            if not (folder / JOURNAL).is_symlink() and (folder / JOURNAL).is_file()
+            else fields["id"]
+        )
+        fields |= {"status": "unreadable", "task": task, "started": stamp[1] / 1e9, "steps": 0}
+        return Card(fields, f"{folder.name} unreadable damaged {task}".casefold(), stamp)
+    if not (story := tail.story):
+        return None
+    started, result, status = story.started, story.result, tail.status
+    values = {**started.values, **((result and result.values) or {})}
+    texts = " · ".join(f"{name}: {value}" for name, value in values.items() if isinstance(value, str))
+    fields |= {"status": status, "kind": started.kind, "task": _title(started.task), "values": one_line(texts, 300)}
+    fields |= {"desktop": one_line(started.desktop, 200), "started": started.time.timestamp()}
+    fields |= {"steps": story.steps, "verified": result and result.verified}
     if status in LIVE:
         waiting = story.waiting if status == "waiting" else None
-        shown["frame"] = waiting.frame if waiting else story.frame
-        shown["waiting"] = waiting and one_line(str(waiting.proposed.action))
-    words = f"{folder.name} {status} {started.kind} {started.desktop} {started.model or ''} {started.task[:2000]}"
-    return Card(shown, words.casefold(), stamp, follower if status in LIVE else None, (result or story).usage)
+        fields["frame"] = waiting.frame if waiting else story.frame
+        fields["waiting"] = waiting and one_line(str(waiting.proposed.action))
+    ending = f"{result.outcome or ''} {result.answer or ''}" if result else ""
+    about = (folder.name, status, started.kind, started.desktop, started.model or "", started.task, texts, ending)
+    words = " ".join(each[:2000] for each in about).casefold()
+    return Card(fields, words, stamp, tail if status in LIVE else None, story.usage)
+
+
+def _title(task: str) -> str:
+    return one_line(" ".join(task.split()), 1000)
 
 
 def _totals(cards: list[Card]) -> dict[str, Any]:
@@ -186,34 +204,10 @@ def _totals(cards: list[Card]) -> dict[str, Any]:
     known = [cost for cost in costs if cost is not None]
     return {
         "runs": len(cards),
-        "succeeded": sum(card.shown["status"] == "succeeded" for card in cards),
-        "checked": sum(bool(card.shown.get("verified")) for card in cards),
+        "succeeded": sum(card.fields["status"] == "succeeded" for card in cards),
+        "checked": sum(bool(card.fields.get("verified")) for card in cards),
         "problems": sum(card.is_problem for card in cards),
         "tokens": sum(card.usage.tokens for card in cards),
         "cost": sum(known) if known or not costs else None,
         "unpriced": len(costs) - len(known),
     }
-
-
-def _ends(folder: Path) -> Story | None:
-    """A finished run from its first and last lines alone, which is all that the list needs."""
-    with _open_journal(folder) as file:
-        first = _parse(file.readline())
-        file.seek(max(file.tell(), os.fstat(file.fileno()).st_size - _LAST_LINE))
-        last = _parse(file.read().removesuffix(b"\n").rpartition(b"\n")[2])
-    whole = isinstance(first, Started) and first.version <= JOURNAL_VERSION and isinstance(last, Finished)
-    return Story.of(folder, [first, last]) if whole and first and last else None
-
-
-def _open_journal(folder: Path) -> BinaryIO:
-    path = folder / JOURNAL
-    if path.is_symlink() or not path.is_file():
-        raise NotFound(f"The journal of {folder.name} is not a plain file.")
-    return path.open("rb")
-
-
-def _parse(line: bytes) -> Event | None:
-    try:
-        return _EVENT.validate_json(line)
-    except (ValueError, RecursionError, ActionError):
-        return None

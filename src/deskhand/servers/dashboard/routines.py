@@ -1,7 +1,5 @@
-"""The routes that list, play and save routines. The page names a file in the routines folder, never a path."""
+"""The routes that list, play and save routines."""
 
-import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +10,14 @@ from starlette.routing import Route
 
 from deskhand.api.learning import learn_run
 from deskhand.api.routines import start_routine
-from deskhand.core.errors import DeskhandError, UsageError
+from deskhand.core.errors import DeskhandError
 from deskhand.core.events import Paused
 from deskhand.core.text import count, one_line
 from deskhand.routines import load_routine
 from deskhand.runs.journal import read_journal
-from deskhand.servers.dashboard.library import NotFound
-from deskhand.servers.dashboard.web import Body, desk_of, read_body
+from deskhand.servers.dashboard.routine_folder import parameters
+from deskhand.servers.dashboard.web import AsciiResponse, Body, read_body, workspace_of
 
-MOST_ROUTINES = 500
 _BY_HAND = "This run was paused. Whatever a person did then is not in the routine."
 
 
@@ -37,44 +34,35 @@ class Save(Body):
 
 
 def list_routines(request: Request) -> Response:
-    folder = desk_of(request).routines_dir
-    return JSONResponse({"folder": f"{folder}/", "routines": [_describe(path) for path in _files(folder).values()]})
+    folder = workspace_of(request).routines
+    found = [_describe(name, path) for name, path in folder.files().items()]
+    return AsciiResponse({"folder": f"{folder.path}/", "routines": found})
 
 
 async def play(request: Request) -> Response:
-    desk, wanted = desk_of(request), await read_body(request, Play)
-    if not (path := (await run_in_threadpool(_files, desk.routines_dir)).get(wanted.file)):
-        raise NotFound(f"There is no routine {wanted.file[:100]!r} in {desk.routines_dir}.")
-    run = await start_routine(path, wanted.params, **await desk.options_for(wanted.desktop))
-    desk.adopt(run)
+    workspace, wanted = workspace_of(request), await read_body(request, Play)
+    path = await run_in_threadpool(workspace.routines.find, wanted.file)
+    run = await start_routine(path, wanted.params, **await workspace.options_for(wanted.desktop))
+    workspace.adopt(run)
     return JSONResponse({"id": run.id}, 201)
 
 
 async def save(request: Request) -> Response:
-    desk, wanted = desk_of(request), await read_body(request, Save)
-    run, name = desk.library.folder(wanted.run), wanted.name.strip().removesuffix(".yaml")
-    if not re.fullmatch(r"\w[\w-]{0,59}", name):
-        raise UsageError("A routine's name is up to 60 letters, digits, dashes and underscores.")
-    if os.path.lexists(path := desk.routines_dir / f"{name}.yaml"):
-        raise UsageError(f"There is already a routine {path}. Choose another name.")
-    lesson = await run_in_threadpool(learn_run, run, path, wanted.params or None)
+    workspace, wanted = workspace_of(request), await read_body(request, Save)
+    run, path = workspace.library.folder(wanted.run), workspace.routines.new(wanted.name)
+    learned = await run_in_threadpool(learn_run, run, path, wanted.params or None)
     paused = any(isinstance(event, Paused) for event in await run_in_threadpool(read_journal, run))
-    notes = [one_line(caution) for caution in (*lesson.cautions, *[_BY_HAND] * paused)]
-    return JSONResponse({"file": path.name, "path": str(path), "notes": notes}, 201)
+    notes = [one_line(caution) for caution in (*learned.cautions, *[_BY_HAND] * paused)]
+    return JSONResponse({"file": path.name, "path": str(path), "params": dict(learned.params), "notes": notes}, 201)
 
 
-def _files(folder: Path) -> dict[str, Path]:
-    paths = [path for path in folder.glob("*") if path.suffix.lower() in (".yaml", ".yml", ".json") and path.is_file()]
-    return {one_line(path.name): path for path in sorted(paths)[:MOST_ROUTINES]}
-
-
-def _describe(path: Path) -> dict[str, Any]:
+def _describe(name: str, path: Path) -> dict[str, Any]:
     try:
         routine = load_routine(path)
     except DeskhandError as error:  # one damaged routine must not hide the others
-        return {"file": one_line(path.name), "error": one_line(str(error))}
+        return {"file": name, "error": one_line(str(error))}
     about = one_line(f"{count(len(routine.steps), 'step')}, no model. {routine.description or ''}".strip())
-    return {"file": one_line(path.name), "about": about, "params": routine.params}
+    return {"file": name, "about": about, "params": parameters(routine)}
 
 
 ROUTES = [

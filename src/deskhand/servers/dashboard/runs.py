@@ -5,22 +5,21 @@ from typing import Annotated
 from pydantic import StringConstraints, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
 from deskhand.api.starting import start
-from deskhand.core.actions import explain
-from deskhand.core.errors import UsageError
 from deskhand.core.events import MAX_TASK
 from deskhand.runs.catalog import send_answer, send_stop
+from deskhand.runs.frames import read_png
 from deskhand.runs.reports import REPORT, report_page
 from deskhand.runs.story import Story
 from deskhand.runs.viewer import frame_path
 from deskhand.safety.approval import Mode
 from deskhand.servers.dashboard.library import NotFound, Search
 from deskhand.servers.dashboard.page import Page
-from deskhand.servers.dashboard.web import Body, Reply, desk_of, read_body
+from deskhand.servers.dashboard.web import Body, Reply, in_words, read_body, workspace_of
 
 
 class NewTask(Body):
@@ -35,74 +34,74 @@ class Correction(Body):
 
 async def choices(request: Request) -> Response:
     """What a new run can be given."""
-    desk = desk_of(request)
-    found = {"desktops": await run_in_threadpool(desk.desktops), "approvals": desk.approvals()}
-    return JSONResponse(found | {"model": desk.model(), "featured": desk.featured})
+    workspace = workspace_of(request)
+    found = {"desktops": await run_in_threadpool(workspace.desktops), "approvals": workspace.approvals()}
+    return JSONResponse(found | {"model": workspace.model(), "featured": workspace.featured})
 
 
 async def list_runs(request: Request) -> Response:
     try:
         search = Search.model_validate(dict(request.query_params))
     except ValidationError as error:
-        raise UsageError(f"Bad request: {explain(error)}.") from None
-    return JSONResponse(await run_in_threadpool(desk_of(request).library.find, search))
+        raise in_words(error) from None
+    return JSONResponse(await run_in_threadpool(workspace_of(request).library.find, search))
 
 
 async def start_task(request: Request) -> Response:
-    desk, new = desk_of(request), await read_body(request, NewTask)
-    run = await start(new.task, **await desk.options_for(new.desktop, new.approval))
-    desk.adopt(run)
+    workspace, new = workspace_of(request), await read_body(request, NewTask)
+    run = await start(new.task, **await workspace.options_for(new.desktop, new.approval))
+    workspace.adopt(run)
     return JSONResponse({"id": run.id}, 201)
 
 
 async def answer(request: Request) -> Response:
-    folder, reply = desk_of(request).library.folder(request.path_params["run"]), await read_body(request, Reply)
+    folder, reply = workspace_of(request).library.folder(request.path_params["run"]), await read_body(request, Reply)
     await run_in_threadpool(send_answer, folder, reply.answer, reply.request)
     return JSONResponse({})
 
 
 async def stop(request: Request) -> Response:
-    desk, run_id, reason = desk_of(request), request.path_params["run"], "Stopped from the dashboard."
-    if driven := desk.driven.get(run_id):
+    workspace, run_id, reason = workspace_of(request), request.path_params["run"], "Stopped from the dashboard."
+    if driven := workspace.driven.get(run_id):
         await driven.stop(reason)
     else:
-        await run_in_threadpool(send_stop, desk.library.folder(run_id), reason)
+        await run_in_threadpool(send_stop, workspace.library.folder(run_id), reason)
     return JSONResponse({})
 
 
 async def pause(request: Request) -> Response:
-    await desk_of(request).own(request.path_params["run"]).pause(True)
+    await workspace_of(request).own(request.path_params["run"]).run.pause()
     return JSONResponse({})
 
 
 async def resume(request: Request) -> Response:
-    await desk_of(request).own(request.path_params["run"]).pause(False)
+    await workspace_of(request).own(request.path_params["run"]).hand_back()
     return JSONResponse({})
 
 
 async def tell(request: Request) -> Response:
     correction = await read_body(request, Correction)
-    desk_of(request).own(request.path_params["run"]).run.tell(correction.message)
+    workspace_of(request).own(request.path_params["run"]).run.tell(correction.message)
     return JSONResponse({})
 
 
 def report(request: Request) -> Response:
     """Made afresh, so that it is up to date for a live or a killed run."""
-    story = Story.read(desk_of(request).library.folder(request.path_params["run"]))
+    story = Story.read(workspace_of(request).library.folder(request.path_params["run"]))
     headers = {"Content-Disposition": "attachment", "Content-Security-Policy": "sandbox"}
     return Response(report_page(story, story.status), headers=headers, media_type="text/html")
 
 
 def frame(request: Request) -> Response:
-    folder = desk_of(request).library.folder(request.path_params["run"])
+    folder = workspace_of(request).library.folder(request.path_params["run"])
     if not (path := frame_path(folder, request.path_params["name"])):
         raise NotFound("The run has no such frame.")
     # Screens are private, so they stay out of the browser's cache on disk, like everything else here.
-    return FileResponse(path, media_type="image/png")
+    return Response(read_png(path), media_type="image/png")
 
 
 async def socket(connection: WebSocket) -> None:
-    await Page(connection, desk_of(connection)).serve()
+    await Page(connection, workspace_of(connection)).serve()
 
 
 ROUTES = [

@@ -12,11 +12,11 @@ _LARGEST_PNG = 250_000
 """Bytes. Beyond this it is a photograph or a video, which JPEG suits."""
 
 
-def patch(shown: Frame | None, now: Frame) -> bytes | None:
+def patch(painted: Frame | None, now: Frame) -> bytes | None:
     """x, y and the screen's size as four big-endian 32-bit numbers, then an image. None if nothing differs."""
     area = now.size.rect
-    if shown and shown.size == now.size:
-        difference = cv2.absdiff(shown.pixels, now.pixels)
+    if painted and painted.size == now.size:
+        difference = cv2.absdiff(painted.pixels, now.pixels)
         left, top, width, height = cv2.boundingRect(difference.reshape(now.size.height, -1))
         if not width:
             return None

@@ -9,7 +9,9 @@ from mcp.server.context import ServerRequestContext
 from mcp_types import LoggingMessageNotification, LoggingMessageNotificationParams
 
 from deskhand.core import events
+from deskhand.core.errors import UsageError
 from deskhand.core.text import one_line
+from deskhand.runs.frames import read_png
 from deskhand.runs.logs import describe
 from deskhand.servers.mcp import replies
 from deskhand.servers.mcp.work import Work
@@ -52,9 +54,9 @@ class Stream:
     async def _show(self, frame: str | None) -> None:
         if self._logs and frame and self._work.run:
             path = self._work.run.folder / frame
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(UsageError):
                 await self._log(
-                    f"Screenshot {frame}: {await asyncio.to_thread(lambda: replies.thumbnail(path.read_bytes()))}"
+                    f"Screenshot {frame}: {await asyncio.to_thread(lambda: replies.thumbnail(read_png(path)))}"
                 )
 
     async def _advance(self, message: str) -> None:

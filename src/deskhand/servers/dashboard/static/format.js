@@ -2,6 +2,9 @@
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
+/** A routine's step may be several actions, and its number is the file's. */
+export const countSteps = (run) => count(run.steps, run.kind === "routine" ? "action" : "step");
+
 export function clock(seconds) {
   const whole = Math.max(0, Math.floor(seconds));
   const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];

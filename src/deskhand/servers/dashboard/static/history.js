@@ -1,6 +1,6 @@
 // The list of runs. The server searches, so the page holds only what it shows.
 import { el, reconcile } from "./dom.js";
-import { count, when } from "./format.js";
+import { count, countSteps, when } from "./format.js";
 import { link, runPage } from "./server.js";
 
 const PAGE = 60;
@@ -34,7 +34,7 @@ export function showHistory(root) {
     stops[stops.indexOf(event.target) + step]?.focus();
   };
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target.matches("input, textarea, select, canvas")) return;
+    if (event.key !== "/" || event.target.closest("input, textarea, select, canvas, dialog, .held")) return;
     event.preventDefault();
     input.focus();
   });
@@ -47,17 +47,19 @@ export function showHistory(root) {
     more.hidden = found.runs.length >= Math.min(MOST, found.found);
     const shown = found.runs.length < found.total ? `${found.runs.length.toLocaleString("en")} of ` : "";
     total.textContent = !found.total ? "No runs yet." : !found.found ? "No run matches." : shown + count(found.total, "run");
+    if (found.unread) total.textContent = `Reading ${count(found.unread, "older run")}…`;
   });
   ask({});
 }
 
 function fill(item, run) {
-  const about = [run.desktop && count(run.steps, "step"), run.kind !== "task" && run.kind, run.desktop].filter(Boolean);
-  item.firstChild.title = run.task;
+  const about = [run.desktop && countSteps(run), run.kind !== "task" && run.kind, run.desktop].filter(Boolean);
+  item.firstChild.title = [run.task, run.values].filter(Boolean).join("\n");
   item.firstChild.dataset.status = run.status;
   item.firstChild.replaceChildren(
     el("span.task", {}, run.task),
     el("time", {}, when(run.started)),
+    el("span.values", { hidden: !run.values }, run.values),
     el("span.about", {}, el("b", {}, run.status.replace("_", " ")), about.map((part) => ` · ${part}`)),
   );
 }

@@ -1,27 +1,29 @@
 // The page's frame: which view is shown, the theme, and whether the dashboard is there.
-import { el, icon, toast } from "./dom.js";
+import { callForAttention } from "./attention.js";
+import { dropStrayClicks, el, icon, toast } from "./dom.js";
 import { showHistory } from "./history.js";
 import { link, request, runPage } from "./server.js";
 import * as fleet from "./views/fleet.js";
 import * as home from "./views/home.js";
 import * as run from "./views/run.js";
+import * as studio from "./views/studio.js";
 
-// `#/NAME/ARGUMENT` calls `show(main, ARGUMENT, signal)` of the view of that name. The signal is aborted when the view
+// `#/NAME/ARGUMENT/MORE` calls `show(main, ARGUMENT, signal, MORE)` of that view. The signal is aborted when the view
 // is left. A view that exports `menu = {label, icon}` gets a link.
-const VIEWS = { "": home, runs: run, fleet };
+const VIEWS = { "": home, runs: run, studio, fleet };
 
 const main = document.querySelector("main");
 let leaving;
 
 function route() {
-  const [, name = "", argument = ""] = location.hash.split("/");
+  const [, name = "", argument = "", more = ""] = location.hash.split("/");
   const known = Object.hasOwn(VIEWS, name) ? name : "";
   leaving?.abort();
   leaving = new AbortController();
   main.replaceChildren();
   document.body.dataset.view = known || "home";
   for (const item of document.querySelectorAll("nav a")) item.ariaCurrent = item.hash === `#/${known}` ? "page" : null;
-  VIEWS[known].show(main, decoded(argument), leaving.signal);
+  VIEWS[known].show(main, decoded(argument), leaving.signal, decoded(more));
 }
 
 function decoded(text) {
@@ -55,25 +57,23 @@ function watchConnection() {
   link.on("offline", ({ locked }) => {
     wasLocked ||= locked;
     const text = wasLocked
-      ? "The dashboard was restarted with another token. Open the new link from its terminal."
+      ? "This page is signed out, or the dashboard was restarted with another token. Open the link from its terminal."
       : "Not connected, so this may be out of date. Trying again. If the command has ended, start `deskhand dashboard`.";
     if (notice.textContent !== text) notice.textContent = text;
     notice.hidden = false;
     document.body.classList.add("offline");
   });
   link.on("error", ({ error }) => toast(error));
-  link.on("list", ({ live }) => {
-    const waiting = live.filter((card) => card.status === "waiting").length;
-    document.title = waiting ? `(${waiting}) Waiting for you · Deskhand` : "Deskhand";
-  });
 }
 
-history.replaceState(null, "", `/${location.hash}`); // the cookie has taken over from the link's token
+history.replaceState(null, "", `/${location.hash}`); // the cookie and the key have taken over from the link's token
 for (const [name, { menu }] of Object.entries(VIEWS)) {
   if (menu) document.querySelector("nav").append(el("a", { href: `#/${name}` }, icon(menu.icon), menu.label));
 }
 offerThemes();
+dropStrayClicks();
 watchConnection();
+callForAttention(document.querySelector("#waiting"));
 showHistory(document.querySelector("#history"));
 if (!location.hash) {
   const { featured } = await request("/api/choices").catch(() => ({}));

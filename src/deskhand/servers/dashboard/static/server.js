@@ -1,13 +1,20 @@
 // Talking to the dashboard: requests, and one WebSocket that mends itself.
 
+// The link's page brings a key. Unlike the cookie, no other port of this host can read it from `localStorage`.
+const given = document.querySelector("meta[name=key]");
+if (given.content) localStorage.pageKey = given.content;
+given.remove();
+
+export const keyed = (path) => `${path}${path.includes("?") ? "&" : "?"}key=${localStorage.pageKey ?? ""}`;
+export const studioPage = (...parts) => ["#/studio", ...parts.map(encodeURIComponent)].join("/");
 export const runPage = (id) => `#/runs/${encodeURIComponent(id)}`;
 export const runApi = (id, order) => `/api/runs/${encodeURIComponent(id)}/${order}`;
-export const runFile = (id, name) => `/runs/${encodeURIComponent(id)}/${encodeURIComponent(name)}`;
+export const runFile = (id, name) => keyed(`/runs/${encodeURIComponent(id)}/${encodeURIComponent(name)}`);
 
 /** A POST if there is a body. Throws an error with the server's own words, and its `status`. */
 export async function request(path, body) {
-  const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(path, post).catch(() => {
+  const post = body && { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
+  const response = await fetch(keyed(path), post).catch(() => {
     throw new Error("The dashboard is not answering.");
   });
   const answer = await response.json().catch(() => ({}));
@@ -21,7 +28,7 @@ class Link extends EventTarget {
   #failures = 0;
 
   connect() {
-    const socket = (this.#socket = new WebSocket(`ws://${location.host}/ws`));
+    const socket = (this.#socket = new WebSocket(keyed(`ws://${location.host}/ws`)));
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
       this.#failures = 0;

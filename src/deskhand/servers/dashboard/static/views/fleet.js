@@ -1,13 +1,16 @@
 // The fleet: its workers and desktops, its queue, and whatever waits for a person. `#/fleet/ID` shows one submit.
-import { badge, el, icon, reconcile, toast } from "../dom.js";
-import { clock, count } from "../format.js";
-import { request } from "../server.js";
+import { badge, el, icon, progress, reconcile, toast } from "../dom.js";
+import { clock, count, when } from "../format.js";
+import { keyed, request, runPage } from "../server.js";
 import { Question } from "./question.js";
 
 export const menu = { label: "Fleet", icon: "screens" };
 
 const BEAT = 1000;
-const FILTERS = { "": "All", queued: "Queued", running: "Running", problems: "Problems", unknown: "Unknown" };
+const FILTERS = {
+  "": "All", queued: "Queued", running: "Running", succeeded: "Succeeded", repaired: "Repaired", problems: "Problems",
+  unknown: "Unknown", cancelled: "Cancelled",
+};
 const api = (id, order) => `/api/fleet/${encodeURIComponent(id)}/${order}`;
 const number = (value) => value.toLocaleString("en");
 
@@ -22,12 +25,15 @@ export function show(main, id, signal) {
   const filters = Object.entries(FILTERS).map(([state, label]) =>
     Object.assign(turn(label, () => Object.assign(view, { state, pages: [] })), { value: state }),
   );
-  const cancelAll = cancelButton(id, "Cancel all", "Cancel everything of this submit that has not finished?");
+  const search = el("input", { type: "search", placeholder: "Search values and results", ariaLabel: "Search tasks", maxLength: 200 });
+  search.oninput = () => refresh((view.pages = []));
+  const submits = el("ul.submits.card");
   const staff = el("section", { hidden: Boolean(id) }, el("h2", {}, "Workers"), workers);
   const content = el(
-    "div.content", { hidden: true }, tiles, questions, staff,
+    "div.content", { hidden: true }, tiles, questions,
+    el("section", {}, el("h2", {}, id ? "Submit" : "Submits"), submits), staff,
     el("section", {},
-      el("header", {}, el("h2", {}, "Tasks"), el("div.switch", { role: "group", ariaLabel: "Which tasks" }, filters)),
+      el("header", {}, el("h2", {}, "Tasks"), search, el("div.switch", { role: "group", ariaLabel: "Which tasks" }, filters)),
       tasks, none, el("div.actions", {}, newer, older),
     ),
   );
@@ -37,7 +43,7 @@ export function show(main, id, signal) {
       el("code", {}, "DESKHAND_DATABASE_URL"), " to see your team's."),
   );
   const title = el("h1", {}, id ? [el("a", { href: "#/fleet" }, "Fleet"), ` / ${id}`] : "Fleet");
-  main.append(el("div.page.fleet", {}, el("header", {}, title, cancelAll), problem, unused, content));
+  main.append(el("div.page.fleet", {}, el("header", {}, title), problem, unused, content));
 
   function draw(page) {
     unused.hidden = !page.unused;
@@ -47,11 +53,13 @@ export function show(main, id, signal) {
     const { succeeded = 0, unknown = 0, cancelled = 0 } = statuses;
     const tile = (name, value, tone) => el(`div.card${value && tone ? tone : ""}`, {}, el("dt", {}, name), el("dd", {}, number(value)));
     tiles.replaceChildren(
-      tile("Queued", queued), tile("Running", running), tile("Waiting for you", waiting, ".warn"),
+      tile("Total", queued + running + waiting + finished), tile("Queued", queued), tile("Running", running), tile("Waiting for you", waiting, ".warn"),
       tile("Succeeded", succeeded), tile("Unknown", unknown, ".bad"),
-      tile("Other problems", finished - succeeded - unknown - cancelled, ".bad"),
+      tile("Other problems", finished - succeeded - unknown - cancelled, ".bad"), tile("Cancelled", cancelled),
     );
-    cancelAll.hidden = !id || !(queued + running + waiting);
+    submits.parentElement.hidden = !page.submits.length;
+    submits.classList.toggle("one", Boolean(id));
+    reconcile(submits, page.submits, createSubmit, fillSubmit);
     questions.hidden = !page.waiting.length;
     // A question that moves up under the pointer is drawn anew, so that for a moment it takes no answer.
     if ([...questions.children].some((item, place) => item.dataset.id !== page.waiting[place]?.id)) questions.replaceChildren();
@@ -70,7 +78,7 @@ export function show(main, id, signal) {
 
   async function refresh() {
     const asked = ++view.asked;
-    const query = new URLSearchParams({ id, state: view.state, before: view.pages.at(-1) ?? "" });
+    const query = new URLSearchParams({ id, state: view.state, search: search.value, before: view.pages.at(-1) ?? "" });
     const page = await request(`/api/fleet?${query}`).catch((error) => error);
     if (asked !== view.asked) return;
     problem.hidden = !(page instanceof Error);
@@ -79,7 +87,6 @@ export function show(main, id, signal) {
     else if (problem.textContent !== page.message) problem.textContent = page.message;
   }
 
-  cancelAll.hidden = true;
   (async () => {
     while (!signal.aborted) {
       if (!document.hidden) await refresh();
@@ -104,7 +111,7 @@ function createQuestion({ id }) {
 function fillQuestion(item, { id, desktop, title, question }) {
   const screen = item.firstChild;
   screen.hidden = !question.picture;
-  if (question.picture) screen.href = screen.firstChild.src = `${api(id, "screen")}?request=${encodeURIComponent(question.id)}`;
+  if (question.picture) screen.href = screen.firstChild.src = keyed(`${api(id, "screen")}?request=${encodeURIComponent(question.id)}`);
   const withheld = question.picture ? "" : " The screen is not shown here, as it may hold a secret.";
   item.querySelector(".hint").textContent = `${id} on ${desktop}: ${title}${withheld}`;
   item.question.show(question);
@@ -127,21 +134,40 @@ function fillWorker(item, { id, state, silence, desktops }) {
   item.replaceChildren(...parts.filter(Boolean));
 }
 
+function createSubmit({ id }) {
+  return el("li", {}, el("div.text"), cancelButton(id, "Cancel all", `Cancel everything of ${id} that has not finished?`));
+}
+
+function fillSubmit(item, { id, title, submitted, counts: { queued, running, waiting, finished, statuses } }) {
+  const total = queued + running + waiting + finished;
+  const tally = Object.entries({ ...statuses, running, waiting, queued }).filter(([, some]) => some);
+  item.firstChild.replaceChildren(
+    el("h3", { title }, el("a", { href: `#/fleet/${encodeURIComponent(id)}` }, title)),
+    progress(Object.entries(statuses), total),
+    el("small", {}, `${number(finished)} of ${number(total)} finished: ${tally.map(([word, some]) => `${number(some)} ${word}`).join(", ")} · ${id} · ${when(submitted)}`),
+  );
+  item.lastChild.hidden = finished === total;
+}
+
 function createTask({ id }) {
   return el("li", {}, el("div"), el("div.text"), cancelButton(id, "Cancel", `Cancel ${id}?`));
 }
 
-function fillTask(item, { id, batch, desktop, pool, state, title, params, result, worker, run_dir }) {
+function fillTask(item, { id, batch, desktop, pool, state, title, params, result, worker, run_dir, run, has_run }) {
   const pairs = (values) => Object.entries(values ?? {}).map(([name, value]) => `${name}: ${value}`).join(" · ");
   const where = desktop ?? `pool ${pool}`;
-  const outcome = result && (result.error ?? result.answer);
+  const outcome = result && (result.error ?? result.outcome ?? result.answer);
   const parts = [
-    el("h3", {}, title, el("span", {}, pairs(params))),
+    el("h3", { title }, title, el("span", {}, pairs(params))),
     outcome && el(result.error && result.status !== "cancelled" ? "p.bad" : "p.plain", {}, outcome),
     el("small", {}, el("a", { href: `#/fleet/${encodeURIComponent(batch)}` }, id), ` · ${where}`,
-      result?.verified && " · checked", run_dir && result && !result.success && ` · ${worker}: ${run_dir}`),
+      result?.verified && " · checked", run_dir && " · ",
+      run_dir && (has_run ? el("a", { href: runPage(run) }, "Open the run") : `on the machine of ${worker}: ${run_dir}`)),
   ];
-  item.children[0].replaceChildren(badge(result?.status ?? state));
+  item.children[0].replaceChildren(
+    badge(result?.status ?? state),
+    result?.repair ? el("span.badge.warn", { title: `A model repaired a step. Review ${result.repair}` }, "repaired") : "",
+  );
   item.children[1].replaceChildren(...parts.filter(Boolean));
   item.children[2].hidden = state === "finished";
 }

@@ -1,6 +1,6 @@
 // The overview: what is going on now, and a way to start something.
 import { badge, el, icon, reconcile } from "../dom.js";
-import { count } from "../format.js";
+import { countSteps } from "../format.js";
 import { latest } from "../history.js";
 import { link, runFile, runPage } from "../server.js";
 import { startForm } from "./start.js";
@@ -52,8 +52,8 @@ function fill(item, run) {
   if (run.frame) image.src = runFile(run.id, run.frame);
   item.firstChild.dataset.status = run.status;
   item.querySelector(".text").replaceChildren(
-    el("div.badges", {}, badge(run.status), el("small", {}, `${count(run.steps, "step")} · ${run.desktop}`)),
-    el("h3", {}, run.task),
-    el("p", { hidden: !run.waiting }, `Wants to ${run.waiting}`),
+    el("div.badges", {}, badge(run.status), el("small", {}, `${countSteps(run)} · ${run.desktop}`)),
+    el("h3", { title: run.task }, run.task),
+    el("p", { hidden: !run.waiting, title: run.waiting ?? "" }, `Wants to ${run.waiting}`),
   );
 }

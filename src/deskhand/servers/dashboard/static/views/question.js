@@ -1,30 +1,22 @@
 // The action that waits for a person.
-import { el } from "../dom.js";
-
-/** Milliseconds in which a new question takes no answer: the second half of a double click was not meant for it. */
-const GUARD = 500;
+import { button, el, guard } from "../dom.js";
 
 export class Question {
   #id = null;
-  #timer;
 
   /** `showScreen` is called before a person can approve, in case they were looking at an earlier step's mark. */
   constructor(send, showScreen) {
-    const answer = (classes, word, label, title) => {
-      const onclick = ({ currentTarget }) => {
-        if (currentTarget.ariaDisabled === "true") return;
-        this.#guard();
-        send({ request: this.#id, answer: word });
-      };
-      return el(`button${classes}`, { onclick, title }, label);
+    const answer = (word) => () => {
+      guard(this.buttons);
+      send({ request: this.#id, answer: word });
     };
     this.buttons = [
-      answer(".primary", "yes", "Approve", "Carry out this action"),
-      answer("", "skip", "Skip", "Leave this action out, and let the run go on"),
-      answer(".danger", "no", "Deny", "End the run"),
+      button(".primary", null, "Approve", answer("yes"), "Carry out this action"),
+      button("", null, "Skip", answer("skip"), "Leave this action out, and let the run go on"),
+      button(".danger", null, "Deny", answer("no"), "End the run"),
     ];
     this.buttons[0].onpointerenter = this.buttons[0].onfocus = showScreen;
-    this.text = el("div.text", { role: "alert" });
+    this.text = el("div.question", { role: "alert" });
     this.element = el("section.ask", { hidden: true, tabIndex: -1, ariaLabel: "Approval" }, this.text, el("div.actions", {}, this.buttons));
   }
 
@@ -34,22 +26,14 @@ export class Question {
     if (!question || question.id === this.#id) return;
     this.#id = question.id;
     this.element.className = `ask ${question.risk ? "bad" : "warn"}`;
-    const parts = [
+    // Only the action scrolls, so that however long it is, it cannot push the risk out of sight.
+    this.text.replaceChildren(
       el("h2", {}, question.risk ? "A risky action needs your approval" : "Waiting for your approval"),
-      el("h3", {}, question.action),
-      question.text && el("pre", {}, question.text),
-      question.risk && el("p.risk", {}, question.risk),
-      question.reason && el("p", {}, question.reason),
-    ];
-    this.text.replaceChildren(...parts.filter(Boolean));
-    this.#guard();
+      el("p.risk", { hidden: !question.risk }, question.risk),
+      el("div.text", {}, el("h3", {}, question.action), question.text && el("pre", {}, question.text), question.reason && el("p", {}, question.reason)),
+    );
+    guard(this.buttons);
     if (takeFocus) this.element.focus({ preventScroll: true });
-  }
-
-  #guard() {
-    const disable = (off) => this.buttons.forEach((button) => (button.ariaDisabled = off));
-    disable(true);
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(disable, GUARD, false);
+    if (takeFocus !== undefined) this.element.scrollIntoView({ block: "nearest" });
   }
 }

@@ -16,6 +16,17 @@ export class LiveScreen {
     return (this.#drawing = this.#drawing.catch(() => {}).then(() => this.#draw(data)));
   }
 
+  get size() {
+    return { width: this.#whole.width, height: this.#whole.height };
+  }
+
+  /** Where in the window a pixel of the desktop is shown. */
+  place({ x, y }) {
+    const box = this.canvas.getBoundingClientRect();
+    const along = (at, side) => (at - side / 2) * this.#scale;
+    return { x: box.x + box.width / 2 + along(x, this.#whole.width), y: box.y + box.height / 2 + along(y, this.#whole.height) };
+  }
+
   /** The pixel of the desktop under the pointer. The picture is centred in the canvas's box, with bars beside it. */
   locate({ clientX, clientY }) {
     const { width, height } = this.#whole;

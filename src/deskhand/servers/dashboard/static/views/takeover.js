@@ -1,5 +1,5 @@
 // The person's mouse and keys, while this page holds the desktop.
-import { el, form } from "../dom.js";
+import { button as makeButton, el, form, modal } from "../dom.js";
 import { link } from "../server.js";
 
 const BUTTONS = ["left", "middle", "right", "back", "forward"];
@@ -28,20 +28,34 @@ export class Takeover {
       this.input.value = "";
       canvas.focus({ preventScroll: true });
     };
-    const key = (label, keys) => el("button", { onclick: () => send({ type: "press", keys }) }, label);
+    const key = (label, keys) => makeButton("", null, label, () => send({ type: "press", keys }));
+    const goOn = () => {
+      link.send({ type: "unblock" });
+      canvas.focus({ preventScroll: true });
+    };
+    this.note = el("span", {}, "Your keys are not recorded.");
+    this.problem = el("div.blocked", { hidden: true }, el("p.notice.bad", { role: "alert" }), makeButton("", null, "Go on", goOn));
     this.element = el(
       "section.ask.held",
-      { hidden: true },
+      { hidden: true, tabIndex: -1 },
       el("h2", {}, "You have the desktop"),
-      el("p", {}, "Click and type on the screen. Your keys are not recorded. ", el("kbd", {}, LEAVE), " leaves the screen."),
+      el("p", {}, "Click and type on the screen. ", this.note, " ", el("kbd", {}, LEAVE), " or ", el("kbd", {}, "Shift+Tab"), " leaves it."),
+      this.problem,
       form("form.line", typeIt, this.input, el("button", {}, "Type it")),
-      el("div.actions", {}, key("Enter", "enter"), key("Tab", "tab"), key("Super", "super"), key("Ctrl+Alt+Del", "ctrl+alt+delete")),
+      el("div.actions.repeats", {}, key("Enter", "enter"), key("Tab", "tab"), key("Shift+Tab", "shift+tab"), key("Super", "super"), key("Ctrl+Alt+Del", "ctrl+alt+delete")),
     );
   }
 
-  hold(on) {
+  /** `blocked` says why the desktop is being sent nothing, until the person has read that. */
+  hold(on, blocked) {
+    if (this.problem.firstChild.textContent !== (blocked ?? "")) {
+      this.problem.firstChild.textContent = blocked ?? "";
+      this.problem.hidden = !blocked;
+      this.problem.scrollIntoView({ block: "nearest" });
+    }
     if (on === Boolean(this.#holding)) return;
     const { canvas } = this;
+    if (!on && [canvas, this.input].includes(document.activeElement)) catchKeys();
     this.#holding?.abort();
     this.#holding = on ? new AbortController() : null;
     this.#down.clear();
@@ -66,7 +80,7 @@ export class Takeover {
       canvas.addEventListener(type, listener, { signal: this.#holding.signal, passive: false });
     }
     canvas.tabIndex = 0;
-    canvas.focus();
+    canvas.focus({ preventScroll: true });
   }
 
   #onButtons(event) {
@@ -111,10 +125,25 @@ export class Takeover {
     if (SILENT.test(event.key)) return;
     event.preventDefault();
     if (event.key === LEAVE) return this.input.focus();
+    if (event.key === "Tab" && held(event).join() === "shift") return this.element.focus();
     const isCharacter = [...event.key].length === 1;
     // AltGr, and Option on a Mac, make characters and not shortcuts.
     const composed = event.getModifierState("AltGraph") || (event.altKey && navigator.platform.startsWith("Mac"));
     const isText = isCharacter && (composed || !(event.ctrlKey || event.altKey || event.metaKey));
     send(isText ? { type: "type", text: event.key } : { type: "press", keys: [...held(event), event.key] });
   }
+}
+
+/** The person may be half-way through a password, whose other keys must reach nothing on this page. */
+function catchKeys() {
+  const text = el("div", { tabIndex: -1, autofocus: true }, el("h2", {}, "You no longer have the desktop"));
+  const dialog = modal("You no longer have the desktop", text);
+  text.append(
+    el("p", {}, "The take-over has been ended from elsewhere, or the connection was lost. What you type now goes nowhere."),
+    el("footer", {}, makeButton("", null, "Close (Esc)", () => dialog.close())),
+  );
+  dialog.onkeydown = (event) => {
+    event.stopPropagation();
+    if (event.key !== "Escape") event.preventDefault();
+  };
 }

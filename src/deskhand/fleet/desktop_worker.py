@@ -26,7 +26,7 @@ from deskhand.core.events import Answer
 from deskhand.core.outcomes import Halt, RunResult, Status, Value
 from deskhand.core.text import one_line, printable
 from deskhand.desktops.base import Desktop
-from deskhand.fleet.jobs import Fenced, FencedRoutine, make_job, open_work
+from deskhand.fleet.jobs import Fenced, FencedRoutine, make_job, open_work, stopped_row
 from deskhand.fleet.link import persist
 from deskhand.fleet.names import desktop_key, tokens_in
 from deskhand.fleet.orders import without_run
@@ -35,6 +35,9 @@ from deskhand.fleet.tables import Record
 from deskhand.fleet.work import scrubber
 from deskhand.routines import flow
 from deskhand.rows import rules
+from deskhand.runs import pruning
+from deskhand.runs.files import require_room
+from deskhand.runs.frames import TileStore
 from deskhand.runs.story import Story
 from deskhand.safety.approval import ApprovalRequest, whole_text
 from deskhand.safety.credentials import Destination, Store, resolve
@@ -46,11 +49,13 @@ TRY_AGAIN_SECONDS = 5
 """Between attempts to open a desktop. VNC servers lock out a client that fails quickly and often."""
 LONGEST_REST = 60
 MAX_PICTURE = 8 << 20
+_ROOM = 16 << 20
+"""Bytes that must be free for a task to begin."""
 
 
 @dataclass
-class Shift:
-    """What a worker's lanes share."""
+class WorkerContext:
+    """What a worker's desktops share."""
 
     roster: Roster
     options: Options
@@ -69,10 +74,12 @@ class Postponed(Exception):
     """The worker is closing. The task stays as it is, for the next one."""
 
 
-class Lane:
-    def __init__(self, shift: Shift, key: str, route: str | None, pool: str | None, password: str | None) -> None:
+class DesktopWorker:
+    def __init__(
+        self, context: WorkerContext, key: str, route: str | None, pool: str | None, password: str | None
+    ) -> None:
         self.key, self.pool, self._route, self._password = key, pool, route, password
-        self._shift, self._roster, self._env = shift, shift.roster, shift.options.get("env") or {}
+        self._context, self._roster, self._env = context, context.roster, context.options.get("env") or {}
         self._scrub = scrubber(self._env).redact
         self.busy = asyncio.Lock()
         self.run: Run | None = None
@@ -80,12 +87,15 @@ class Lane:
         self._task: Record | None = None
         self._question: tuple[str, asyncio.Future[Answer]] | None = None
         self._telling = asyncio.Lock()
-        self._errands: set[asyncio.Task[None]] = set()
+        self._writes: set[asyncio.Task[None]] = set()
         self._halts, self._rests, self._rest_until = 0, 0, 0.0
         self._set_up: tuple[str, dict[str, Value]] | None = None
         """The submit whose `setup` this desktop has had last, and what that read."""
         self._uncleaned: Path | None = None
         """The run whose `cleanup` has failed here."""
+        self._halted_run: str | None = None
+        """The last that sent input here, if it did not succeed. The next row looks at what it left."""
+        self._tiles = TileStore()
 
     @property
     def free(self) -> bool:
@@ -113,12 +123,22 @@ class Lane:
         result = self._fit_to_store(result, story)
         acted = rules.has_acted(story) if story else task.run_dir is not None
         await persist(self._roster.finish, task, result, acted=acted)
-        self._shift.say(f"{task.id} on {self.key}: {result.status}. {one_line(result.error or '', 300)}".strip())
+        self._release_runs(task, result, acted=acted)
+        self._context.say(f"{task.id} on {self.key}: {result.status}. {one_line(result.error or '', 300)}".strip())
         self._halts = 0 if result.success else self._halts + (result.status in ("error", "drift"))
         if result.success:
             self.trouble, self._rests = None, 0
         elif self._halts >= rules.HALTS_IN_A_ROW and task.pool:
             self._rest(f"{self._halts} tasks in a row have halted here. The last: {result.error}")
+
+    def _release_runs(self, task: Record, result: RunResult, *, acted: bool) -> None:
+        """Let the runs be pruned that neither the database nor the next row needs any longer."""
+        unneeded: list[str | None] = [result.run_dir] if result.success or not acted else []
+        if acted:
+            unneeded += [self._halted_run, task.last_mess]
+            self._halted_run = None if result.success else result.run_dir
+        for run_dir in filter(None, unneeded):
+            pruning.release(Path(run_dir))
 
     async def _outcome(self, task: Record) -> tuple[RunResult, Story | None]:
         story = None
@@ -130,7 +150,8 @@ class Lane:
             if story.result:
                 return story.result, story
             if task.cancel:
-                return _halted("cancelled", "It was cancelled while its worker was down.", story), story
+                ending = stopped_row("It was cancelled while its worker was down.", story)
+                return _halted(ending.status, str(ending.reason), story), story
             if self.key == "sandbox" and rules.has_acted(story):
                 return _halted("unknown", "It was cut off, and its sandbox ended with the worker.", story), story
         try:
@@ -150,7 +171,7 @@ class Lane:
             return without_run("error", f"{why} Nothing was sent.", task.run_dir), story
 
     async def _attempt(self, task: Record) -> tuple[RunResult, Story]:
-        shift, deadline = self._shift, monotonic() + self._shift.patience
+        context, deadline = self._context, monotonic() + self._context.patience
         while True:
             try:
                 return await self._run(task)
@@ -159,21 +180,22 @@ class Lane:
                 if (task.pool and not task.run_dir) or monotonic() >= deadline:
                     raise
             await asyncio.sleep(min(TRY_AGAIN_SECONDS, deadline - monotonic()))
-            if shift.closing:
+            if context.closing:
                 raise Postponed
 
     async def _run(self, task: Record) -> tuple[RunResult, Story]:
-        shift, target = self._shift, await asyncio.to_thread(self._target)
+        context, target = self._context, await asyncio.to_thread(self._target)
         self._scrub = scrubber(self._env, target.password, *tokens_in(target.address)).redact
         # `sandbox` stands in for the desktop, which has been resolved already.
-        options: Options = {**shift.options, "desktop": "sandbox", "approver": self._approve}
+        options: Options = {**context.options, "desktop": "sandbox", "approver": self._approve}
         stored = await persist(self._roster.work, task.batch)
         job, setup = await asyncio.to_thread(
-            make_job, stored, task.params, options, allow_checks=shift.allow_checks, resumed=bool(task.run_dir)
+            make_job, stored, task.params, options, allow_checks=context.allow_checks, resumed=bool(task.run_dir)
         )
-        setup = replace(setup, target=target)
+        setup = replace(setup, target=target, tiles=self._tiles)
         async with contextlib.AsyncExitStack() as stack:
             try:
+                require_room(setup.settings.runs_dir, _ROOM)  # or every task in the queue would end as an error
                 held = await stack.enter_async_context(setup.open())
                 stack.enter_context(claim(held[0], f"the fleet's task {task.id}"))
                 if isinstance(job, FencedRoutine) and not task.run_dir:
@@ -182,7 +204,7 @@ class Lane:
                 await job.close()
                 raise Unavailable(str(error)) from None
             self.trouble = None
-            result, story = await self._conduct(task, job, replace(setup, held=held))
+            result, story = await self._start_run(task, job, replace(setup, held=held))
         self._note_screen(task, stored, result)
         return result, story
 
@@ -214,12 +236,13 @@ class Lane:
             read = {**known, **(result.values or {})}
             self._set_up = task.batch, {name: read[name] for name in flow.reads(routine.setup) if name in read}
 
-    async def _conduct(self, task: Record, job: Fenced, setup: Setup) -> tuple[RunResult, Story]:
+    async def _start_run(self, task: Record, job: Fenced, setup: Setup) -> tuple[RunResult, Story]:
         async def fence(folder: Path) -> None:
+            pruning.protect(folder)
             if not await persist(self._roster.begin, task, str(folder)):
                 raise Halt("cancelled", "It was cancelled.")
 
-        if self._shift.closing:
+        if self._context.closing:
             await job.close()
             raise Postponed
         job.fence = fence
@@ -241,7 +264,7 @@ class Lane:
         """For longer each time. Tasks that name this desktop still come; its pool's go elsewhere."""
         seconds = min(TRY_AGAIN_SECONDS * 2 ** min(self._rests, 10), LONGEST_REST)
         self.trouble, self._rests, self._rest_until = one_line(self._scrub(why)), self._rests + 1, monotonic() + seconds
-        self._shift.say(f"{self.key} is left out of its pool for {seconds} s. {self.trouble}")
+        self._context.say(f"{self.key} is left out of its pool for {seconds} s. {self.trouble}")
 
     async def _approve(self, request: ApprovalRequest) -> Answer:
         task, run, action = self._task, self.run, request.action
@@ -250,11 +273,11 @@ class Lane:
         question = {name: value and printable(self._scrub(value)) for name, value in words.items()}
         # Once a secret has been typed, the screen may show it.
         typed = [step.action.text for step in run.story.history if isinstance(step.action, Type)]
-        shown = not any(map(PLACEHOLDER.search, typed)) and request.frame.stat().st_size <= MAX_PICTURE
-        picture = await asyncio.to_thread(request.frame.read_bytes) if shown else None
+        is_safe = not any(map(PLACEHOLDER.search, typed)) and request.frame.stat().st_size <= MAX_PICTURE
+        picture = await asyncio.to_thread(request.frame.read_bytes) if is_safe else None
         self._question = request.id, asyncio.get_running_loop().create_future()
-        self._shift.say(f"{task.id} on {self.key} waits for approval to {one_line(str(question['action']), 200)}")
-        self._tell(lambda: self._roster.ask(task, question | {"id": request.id, "picture": shown}, picture))
+        self._context.say(f"{task.id} on {self.key} waits for approval to {one_line(str(question['action']), 200)}")
+        self._tell(lambda: self._roster.ask(task, question | {"id": request.id, "picture": is_safe}, picture))
         try:
             return await self._question[1]
         finally:
@@ -263,13 +286,13 @@ class Lane:
     def _tell(self, write: Callable[[], None]) -> None:
         """In order, and even if the question is cancelled meanwhile, as one that was answered on this machine is."""
 
-        async def errand() -> None:
+        async def write_in_turn() -> None:
             async with self._telling:
                 with contextlib.suppress(DeskhandError):
                     await persist(write)
 
-        self._errands.add(running := asyncio.create_task(errand()))
-        running.add_done_callback(self._errands.discard)
+        self._writes.add(running := asyncio.create_task(write_in_turn()))
+        running.add_done_callback(self._writes.discard)
 
     def _fit_to_store(self, result: RunResult, story: Story | None) -> RunResult:
         def clean(text: str | None) -> str | None:
@@ -278,7 +301,12 @@ class Lane:
         values = result.values and {n: self._scrub(v) if isinstance(v, str) else v for n, v in result.values.items()}
         changes = {"answer": clean(result.answer), "error": clean(result.error), "values": values}
         last = story and (story.cut_off or (story.history[-1] if story.history else None))
-        if result.status in ("cancelled", "error") and last and last.outcome == "unknown" and last.action.sends_input:
+        if (
+            result.status in ("cancelled", "unknown", "error")
+            and last
+            and last.outcome == "unknown"
+            and last.action.sends_input
+        ):
             changes["error"] = f"{changes['error']} Its last action may or may not have happened."
         return result.model_copy(update=changes)
 

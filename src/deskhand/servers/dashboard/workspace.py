@@ -1,80 +1,73 @@
-"""The runs that this process drives, and the desktops on which the page may start one."""
+"""All that a dashboard's pages share: its folders, its own runs, its open routines, and the desktops on offer."""
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+import logging
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from starlette.concurrency import run_in_threadpool
 
 from deskhand.api.run import Run
+from deskhand.control.controller import Controller
 from deskhand.core.errors import DeskhandError, UsageError
 from deskhand.models.base import Model, ModelSettings
 from deskhand.models.endpoint import choose_provider
 from deskhand.safety.approval import Mode
 from deskhand.safety.credentials import Store, resolve
 from deskhand.servers.dashboard.library import Library
-from deskhand.servers.dashboard.takeover import Takeover
+from deskhand.servers.dashboard.routine_folder import RoutineFolder
+from deskhand.servers.dashboard.takeover import SharedDesktop, Takeover
 from deskhand.settings import Options, Settings
+
+if TYPE_CHECKING:
+    from deskhand.servers.dashboard.studio.editor import Editor
 
 MOST_RUNS = 16
 # These were given for the command's own run, and would be wrong for another task.
 _NOT_INHERITED = ("desktop", "password", "approver", "on_event", "check", "expect_text")
 
 
-class Driven:
-    """A run of this process. At most one page holds its desktop, and only while it is paused."""
+class OwnRun(SharedDesktop):
+    """A run of this process. A page holds its desktop only while it is paused."""
 
     def __init__(self, run: Run) -> None:
+        super().__init__()
         self.run = run
-        self.takeover: Takeover | None = None
-        self._changing = asyncio.Lock()
 
-    async def pause(self, paused: bool) -> None:
-        async with self._changing:
-            if not paused:
-                await self._end_takeover(drain=True)
-            await self.run.pause(paused)
-
-    async def take_over(self, holder: object, complain: Callable[[str], None]) -> None:
-        async with self._changing:
-            if self.takeover:
-                raise UsageError("Another page has taken over this desktop.")
-            if self.run.controller:
-                await self.run.pause()
-            if not self.run.controller:
-                raise UsageError("The run's desktop is not open.")
-            self.takeover = Takeover(self.run.controller, holder, complain)
-
-    async def let_go(self, holder: object) -> None:
-        """The run stays paused: the person may have left the desktop half-way through something."""
-        async with self._changing:
-            if self.takeover and self.takeover.holder is holder:
-                await self._end_takeover(drain=False)
+    @property
+    def controller(self) -> Controller | None:
+        return self.run.controller
 
     async def stop(self, reason: str) -> None:
         self.run.stop(reason)
-        await self._end_takeover(drain=False)
+        await self._end_takeover()
 
     async def ended(self) -> None:
         with contextlib.suppress(DeskhandError):  # its journal tells the page why
             await self.run.result()
-        await self._end_takeover(drain=False)
+        await self._end_takeover()
 
-    async def _end_takeover(self, *, drain: bool) -> None:
-        if takeover := self.takeover:
-            self.takeover = None
-            await takeover.end(drain=drain)
+    async def _begin_takeover(self, holder: object) -> Takeover:
+        if self.controller:
+            await self.run.pause()
+        if not self.controller:
+            raise UsageError("The run's desktop is not open.")
+        return Takeover(self.controller, holder)
+
+    async def _handed_back(self) -> None:
+        await self.run.pause(False)
 
 
-class Desk:
+class Workspace:
     def __init__(self, options: Options, routines_dir: Path) -> None:
         """`options` are the command's own. May wait on the keyring, so keep it off the event loop."""
         self.settings = settings = Settings.load(options)
         self.library = Library(settings.runs_dir)
-        self.routines_dir = routines_dir
-        self.driven: dict[str, Driven] = {}
+        self.routines = RoutineFolder(routines_dir)
+        self.editors: dict[str, Editor] = {}
+        """The routines that are open in the studio, by their files' names."""
+        self.driven: dict[str, OwnRun] = {}
         self.featured: str | None = None
         """The run that a page opens on."""
         self.pages: set[Any] = set()
@@ -119,13 +112,13 @@ class Desk:
         return cast(Options, self._inherited | own | target)
 
     def adopt(self, run: Run) -> None:
-        self.driven[run.id] = driven = Driven(run)
+        self.driven[run.id] = driven = OwnRun(run)
         ending = asyncio.create_task(driven.ended())
         self._ending.add(ending)
         ending.add_done_callback(self._ending.discard)
         ending.add_done_callback(lambda _: self.driven.pop(run.id, None))
 
-    def own(self, run_id: str) -> Driven:
+    def own(self, run_id: str) -> OwnRun:
         if driven := self.driven.get(run_id):
             return driven
         self.library.folder(run_id)
@@ -133,4 +126,8 @@ class Desk:
 
     async def close(self, reason: str) -> None:
         await asyncio.gather(*(driven.stop(reason) for driven in list(self.driven.values())))
-        await asyncio.gather(*self._ending)
+        await asyncio.gather(*(editor.close(reason) for editor in self.editors.values()), *self._ending)
+        for editor in self.editors.values():
+            with contextlib.suppress(OSError):
+                if path := editor.document.rescue():
+                    logging.getLogger("deskhand").warning("The studio's unsaved changes are in %s.", path)
