@@ -21,7 +21,7 @@ from time import perf_counter
 from deskhand.desktops.connect import open_desktop
 from deskhand.runs.catalog import list_runs
 from deskhand.runs.reports import write_reports
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.servers.dashboard.library import Library, Search
 from deskhand.vision.encode import png
 from tests.dashboard.support import Served, chromium, next_message, write_run
@@ -75,13 +75,13 @@ def history(browser, screens: list[Path], runs: int, steps: int, repeats: int) -
         measures = {
             "List the newest runs, first time": lambda: timed(lambda: Library(folder).find(Search())),
             "Peer: read every journal, as `deskhand runs` does": lambda: timed(
-                lambda: [Story.read(run) for run in list_runs(folder)]
+                lambda: [Timeline.read(run) for run in list_runs(folder)]
             ),
             "Load the page with its list": lambda: load(served.link, "#history li"),
             "Search": lambda: timed(lambda: served.runs(query="task 7")),
             "Load the page on the long run": lambda: load(f"{served.link}#/runs/{long.name}", ".row.end"),
             "Step to the next picture": lambda: page.click(".row.end") or page.evaluate(_STEP),
-            "Write the long run's reports": lambda: timed(lambda: write_reports(Story.read(long))),
+            "Write the long run's reports": lambda: timed(lambda: write_reports(Timeline.read(long))),
             "Open its `report.html`": lambda: load((long / "report.html").absolute().as_uri(), ".stepping"),
         }
         return {name: statistics.median(take() for _ in range(repeats)) for name, take in measures.items()}
@@ -105,8 +105,8 @@ def step_time(browser, form, watcher: str) -> float:
         ready.set()
         result = served.result()[1]
     assert result["success"], result
-    story = Story.read(Path(result["run_dir"]))
-    times = [entry.seconds for entry in story.entries if entry.step]
+    timeline = Timeline.read(Path(result["run_dir"]))
+    times = [entry.seconds for entry in timeline.entries if entry.step]
     return 1000 * (times[-1] - times[1]) / (len(times) - 2)
 
 

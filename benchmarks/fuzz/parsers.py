@@ -34,7 +34,7 @@ from deskhand.routines.loading import parse_routine
 from deskhand.runs.journal import JOURNAL, read_journal
 from deskhand.runs.logs import describe
 from deskhand.runs.reports import write_reports
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.safety import netrc
 from deskhand.safety.policy import Guard, Policy, load_policy
 from deskhand.settings import Settings
@@ -262,7 +262,7 @@ def routines() -> Parser:
 
 
 def journals() -> Parser:
-    """Read, told as a story, written up as reports and logs, and taken up as `deskhand resume` does."""
+    """Read, told as a timeline, written up as reports and logs, and taken up as `deskhand resume` does."""
     scratch = tempfile.TemporaryDirectory()
 
     def read(data: bytes) -> None:
@@ -270,13 +270,13 @@ def journals() -> Parser:
         (folder / JOURNAL).write_bytes(data)
         events = read_journal(folder)
         assert all(isinstance(line, str) for event in events for line in describe(event))
-        write_reports(story := Story.of(folder, events))
+        write_reports(timeline := Timeline.of(folder, events))
         json.dumps(json.loads((folder / "metadata.json").read_bytes()), allow_nan=False)
         guard = Guard(Policy())
-        for step in story.history:
+        for step in timeline.history:
             guard.sent(step.action)
         with contextlib.suppress(UsageError):
-            Settings.load(_own_settings(story, set()) | {"env": {"DESKHAND_HOME": scratch.name}})
+            Settings.load(_own_settings(timeline, set()) | {"env": {"DESKHAND_HOME": scratch.name}})
 
     lines = (ROOT / "tests/formats/journal-1.jsonl").read_bytes().splitlines(keepends=True)
     seeds = [b"".join([lines[0], *lines[start : start + 4]]) for start in range(1, len(lines), 3)]

@@ -11,7 +11,7 @@ from tests.support.scripted import DONE, model_options
 
 async def test_a_correction_during_the_check_puts_the_model_back_to_work_and_outlasts_a_resume(form):
     async def check():
-        if not run.story.corrections:
+        if not run.timeline.corrections:
             run.tell("Count as well")
         return True
 

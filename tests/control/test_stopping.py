@@ -130,9 +130,9 @@ async def test_after_a_pause_or_a_correction_the_model_decides_afresh(form):
         run = await deskhand.start("Go", **form.options, **model_options(server))
         await asyncio.to_thread(until, lambda: server.requests)
         await run.pause()
-        assert run.story.status == "paused"
+        assert run.timeline.status == "paused"
         release[0].set()
-        await asyncio.to_thread(until, lambda: run.story.history)
+        await asyncio.to_thread(until, lambda: run.timeline.history)
         await run.pause(False)
         await asyncio.to_thread(until, lambda: len(server.requests) == 2)
         run.tell("Use Save instead")

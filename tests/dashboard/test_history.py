@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from deskhand.runs.reports import write_reports
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.vision.encode import decode
 from tests.dashboard.support import Served, asked, press, status_of, write_run
 from tests.support.chat_server import ChatServer
@@ -39,7 +39,7 @@ def step_through(page):
 
 def test_the_report_is_one_file_with_the_viewer_and_reads_without_javascript(page, browser):
     folder = write_run("runs", "Three clicks", steps=3)
-    write_reports(Story.read(folder))
+    write_reports(Timeline.read(folder))
     alone = (folder / "report.html").rename("alone.html").absolute().as_uri()
     page.goto(alone)
     step_through(page)
@@ -169,7 +169,7 @@ def test_damaged_runs_are_listed_by_name_and_long_titles_and_times_can_be_read(b
     whole = write_run("runs", title)
     for number, damage in enumerate((b"", b"\0" * 4096, b"not json\n")):
         folder = write_run("runs", f"Damaged {number}")
-        write_reports(Story.read(folder))
+        write_reports(Timeline.read(folder))
         (folder / "journal.jsonl").write_bytes(damage)
     with Served("dashboard") as served, browser.new_context(timezone_id="Asia/Tokyo", locale="en-GB") as context:
         page = context.new_page()
@@ -180,7 +180,7 @@ def test_damaged_runs_are_listed_by_name_and_long_titles_and_times_can_be_read(b
         expect(open_one).to_have_attribute("title", title)
         page.locator("h1").focus()
         assert page.locator("h1").evaluate("title => title.scrollHeight <= title.clientHeight")
-        there = f"{Story.read(whole).started.time.astimezone(timezone(timedelta(hours=9))):%H:%M}"
+        there = f"{Timeline.read(whole).started.time.astimezone(timezone(timedelta(hours=9))):%H:%M}"
         expect(page.locator(".facts time")).to_contain_text(there)
         expect(open_one.locator("time")).to_have_text(there)
     listed = deskhand_json("runs")[1]["runs"]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from deskhand.core.errors import UsageError
 from deskhand.runs.catalog import find_run
 from deskhand.runs.reports import write_reports
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 
 SAMPLE = Path(__file__).with_name("journal-1.jsonl")
 LINES = SAMPLE.read_bytes().splitlines(keepends=True)
@@ -19,24 +19,33 @@ LINES = SAMPLE.read_bytes().splitlines(keepends=True)
 
 def read(data):
     Path("journal.jsonl").write_bytes(data)
-    return Story.read(Path())
+    return Timeline.read(Path())
 
 
 def test_version_1_opens_whole():
     shutil.copy(SAMPLE, "journal.jsonl")
-    story = Story.read(Path())
-    write_reports(story)
-    assert (story.status, story.result.verified, story.steps, story.usage.model_calls) == ("succeeded", True, 3, 6)
-    assert [(step.action.type, step.outcome) for step in story.history] == [
+    timeline = Timeline.read(Path())
+    write_reports(timeline)
+    assert (timeline.status, timeline.result.verified, timeline.steps, timeline.usage.model_calls) == (
+        "succeeded",
+        True,
+        3,
+        6,
+    )
+    assert [(step.action.type, step.outcome) for step in timeline.history] == [
         ("click", "done"), ("type", "done"), ("click", "skipped"), ("click", "done"),
     ]  # fmt: skip
     assert "type 'Ada'" in Path("action_history.txt").read_text()
 
 
 def test_version_2_opens_with_its_steps_and_its_halt():
-    story = read(SAMPLE.with_name("journal-2.jsonl").read_bytes())
-    write_reports(story)
-    assert (story.status, str(story.halted.at), story.halted.values["customer"]) == ("drift", "Step 5", "Cy Young")
+    timeline = read(SAMPLE.with_name("journal-2.jsonl").read_bytes())
+    write_reports(timeline)
+    assert (timeline.status, str(timeline.halted.at), timeline.halted.values["customer"]) == (
+        "drift",
+        "Step 5",
+        "Cy Young",
+    )
     assert Path("action_history.txt").read_text().splitlines()[-1].startswith("Step 4: click")
 
 

@@ -10,7 +10,7 @@ import deskhand
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
 from deskhand.runs.catalog import list_runs
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.servers.mcp import replies, session
 from deskhand.vision.encode import png
 from tests.mcp_server.clients import DONE, NO, Person, at, eventually, serving
@@ -45,7 +45,7 @@ async def test_a_whole_task_through_the_desktop_tools_alone(monkeypatch):
         assert (state.name, state.password, state.clicked) == ("Ada <Ü>", "s3cr3t-77", ["Save"])
         assert form.events("ButtonRelease")[-3:] == [[5, 900, 750], [5, 900, 750], [1, 1050, 750]]
     (run,) = list_runs(Path("runs"))
-    assert (Story.read(run).started.kind, Story.read(run).steps) == ("session", 11)
+    assert (Timeline.read(run).started.kind, Timeline.read(run).steps) == ("session", 11)
     assert (run / "report.html").exists()
     assert "s3cr3t-77" not in (run / "journal.jsonl").read_text()
 

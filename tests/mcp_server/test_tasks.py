@@ -8,7 +8,7 @@ import pytest
 
 from deskhand.core.environment import environment
 from deskhand.runs.catalog import list_runs
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.safety.credentials import Store
 from deskhand.servers.mcp import stream
 from deskhand.vision.encode import decode
@@ -65,7 +65,7 @@ async def test_cancelling_stops_input(form, how):
             if how == "cancel_task":
                 assert (await call("cancel_task", task_id=(await calling)["task_id"]))["status"] == "cancelled"
             calling.cancel()
-            result = await eventually(lambda: Story.read(list_runs(Path("runs"))[0]).result)
+            result = await eventually(lambda: Timeline.read(list_runs(Path("runs"))[0]).result)
             typed = form.state.name
             await asyncio.sleep(0.3)
             assert (result.status, form.state.name) == ("cancelled", typed)

@@ -15,7 +15,7 @@ from mcp.client.oauth import BearerAuth
 
 from deskhand.cli.app import main
 from deskhand.runs.catalog import list_runs
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from tests.mcp_server.clients import (
     DONE,
     PROTOCOLS,
@@ -76,7 +76,7 @@ async def test_pythons_clients_approve_and_cancel_over_http_on_both_protocols(fo
                 before, calling = form.state.name, asyncio.create_task(client.call_tool("type", slow))
                 await eventually(lambda before=before: form.state.name != before)
                 calling.cancel()
-                await eventually(lambda: all(Story.read(run).result for run in list_runs(Path("runs"))))
+                await eventually(lambda: all(Timeline.read(run).result for run in list_runs(Path("runs"))))
         assert len(form.state.name) < 2000
 
 
@@ -180,5 +180,5 @@ def test_ending_the_server_stops_input_and_leaves_no_sandbox(ending):
         assert all(json.loads(line)["jsonrpc"] == "2.0" for line in server.stdout)
         assert "Traceback" not in server.stderr.read()
     assert not any(each.is_running() for each in sandbox)
-    story = Story.read(run)
-    assert (story.status, story.history[-1].outcome) == ("cancelled", "unknown")
+    timeline = Timeline.read(run)
+    assert (timeline.status, timeline.history[-1].outcome) == ("cancelled", "unknown")

@@ -17,18 +17,18 @@ from deskhand.core.events import Acted, Finished, Started
 from deskhand.core.outcomes import RunResult, Step
 from deskhand.runs.memory import Recalled, recall, remember, remember_routine
 from deskhand.runs.memory.store import memory_path, open_memory
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 
 FORMATS = Path(__file__).parents[1] / "formats"
 ADA = 'Add the contact "Ada Lovelace" to the address book'
 GRACE = 'Add the contact "Grace Hopper" to the address book'
 
 
-def story(task, status="succeeded", steps=(), verified=None, run_id=None, kind="task", error=None):
+def timeline(task, status="succeeded", steps=(), verified=None, run_id=None, kind="task", error=None):
     run_id = run_id or uuid4().hex
     result = RunResult(status=status, verified=verified, error=error, steps=len(steps), run_id=run_id, run_dir="")
     acted = [Acted(step=step.model_copy(update={"number": n})) for n, step in enumerate(steps, 1)]
-    return Story.of(
+    return Timeline.of(
         Path(), [Started(run_id=run_id, task=task, desktop="d", kind=kind), *acted, Finished(result=result)]
     )
 
@@ -38,7 +38,7 @@ def did(action, reason="", changed=True):
 
 
 def keep(*arguments, **more):
-    assert remember(story(*arguments, **more), os.environ) is None
+    assert remember(timeline(*arguments, **more), os.environ) is None
 
 
 def told(task, desktop=""):
@@ -162,7 +162,7 @@ def test_a_routine_that_fits_is_pointed_out_with_the_new_values(tmp_path):
 
 def test_many_runs_at_once_lose_nothing(memory):
     with ThreadPoolExecutor(8) as pool:
-        notices = pool.map(lambda _: (remember(story(ADA), os.environ), recall(ADA, os.environ).notices), range(24))
+        notices = pool.map(lambda _: (remember(timeline(ADA), os.environ), recall(ADA, os.environ).notices), range(24))
         assert set(notices) == {(None, ())}
     assert len(listed(memory)["attempts"]) == 24
 
@@ -171,7 +171,7 @@ def test_a_damaged_file_is_a_notice_and_can_be_started_afresh(memory):
     keep(ADA)
     memory_path(os.environ).write_bytes(b"not a database" * 100)
     assert "is damaged" in recall(ADA, os.environ).notices[0]
-    assert "not remembered" in remember(story(ADA), os.environ)
+    assert "not remembered" in remember(timeline(ADA), os.environ)
     assert memory("list")[0] == 2
     assert memory("forget", "--all")[0] == 0
     keep(ADA)

@@ -16,7 +16,7 @@ from deskhand.rows.progress import Progress, open_progress
 from deskhand.rows.results import ResultsFile
 from deskhand.rows.table import Row, read_table
 from deskhand.runs.journal import Journal, new_run_folder
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 
 PROGRESS = Path("progress.jsonl")
 
@@ -38,7 +38,7 @@ def play(book, row, action=Type(text="x"), status="succeeded", recorded=True):  
         journal.append(Finished(result=RunResult(status=status, run_id=folder.name, run_dir=str(folder))))
     journal.close()
     if status and recorded:
-        book.end(row, Story.read(folder))
+        book.end(row, Timeline.read(folder))
 
 
 def finish(text, count=None, **more):

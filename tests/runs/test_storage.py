@@ -11,7 +11,7 @@ from deskhand.core.errors import UsageError
 from deskhand.core.frame import Frame
 from deskhand.runs import reports
 from deskhand.runs.frames import TileStore, read_frame, read_size
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.vision.encode import png
 from tests.dashboard.support import write_run
 from tests.support.scripted import DONE, after, drive, typed
@@ -55,7 +55,9 @@ def test_a_damaged_frame_is_refused_by_name(good, bad):
 def test_the_report_of_a_long_run_is_bounded_and_has_its_last_pictures(monkeypatch):
     monkeypatch.setattr(reports, "MOST_PICTURE_BYTES", 500_000)
     Path("screen.png").write_bytes(png(Frame(WALLPAPER[:60, :100].copy())))
-    page = reports.report_page(Story.read(write_run("runs", "Long", steps=2500, screens=["screen.png"])), "succeeded")
+    page = reports.report_page(
+        Timeline.read(write_run("runs", "Long", steps=2500, screens=["screen.png"])), "succeeded"
+    )
     assert len(page) < 2_000_000 and "501 lines left out" in page and "Reason 2500" in page
     assert 'data-frame="step_2500_after.png"' in page and 'data-frame="step_001_after.png"' not in page
 
@@ -64,7 +66,7 @@ async def test_a_run_stored_as_changes_is_learned_and_reported_like_any_other(fo
     result, _ = await drive(form, [form.click("Name"), typed("Ada"), DONE], 'Enter "Ada"', frames="changes")
     folder = Path(result.run_dir)
     assert not list(folder.glob("*.png")) and "data:image" not in (folder / "report.html").read_text()
-    assert reports.report_page(Story.read(folder), "succeeded").count("data:image/png") >= 3
+    assert reports.report_page(Timeline.read(folder), "succeeded").count("data:image/png") >= 3
     assert deskhand.load_routine(deskhand.learn(folder, "enter.yaml")).params == {"name": "Ada"}
 
 
@@ -74,4 +76,4 @@ async def test_a_full_disk_stops_a_run_before_its_next_input(form, monkeypatch):
     result, _ = await drive(form, [form.click("Count"), after(fill, form.click("Save")), DONE])
     assert (result.status, form.state.clicked) == ("error", ["Count"])
     assert result.error.startswith("The disk is full") and "deskhand runs prune" in result.error
-    assert Story.read(Path(result.run_dir)).result == result
+    assert Timeline.read(Path(result.run_dir)).result == result

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import deskhand
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from tests.support.chat_server import ChatServer
 
 DONE = {"type": "done", "answer": "finished"}
@@ -28,7 +28,7 @@ async def drive(form, replies, task="Fill in the form", **options):
 
 
 def history(result):
-    return Story.read(Path(result.run_dir)).history
+    return Timeline.read(Path(result.run_dir)).history
 
 
 def outcomes(result):

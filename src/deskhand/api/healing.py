@@ -26,7 +26,7 @@ class ModelRepairer:
         from deskhand.agent.graph import run_agent
 
         settings, recorder = self._setup.settings, controller.recorder
-        spent = recorder.story.usage if isinstance(recorder, RunRecorder) else Usage()
+        spent = recorder.timeline.usage if isinstance(recorder, RunRecorder) else Usage()
         limits = Limits(
             MOST_ACTIONS,
             settings.max_tokens and max(1, settings.max_tokens - spent.tokens),

@@ -13,7 +13,7 @@ from deskhand.learning.writing import Writer
 from deskhand.routines import load_routine
 from deskhand.runs.journal import read_journal
 from deskhand.runs.memory import remember_routine
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.safety.secrets import Secrets
 from deskhand.screen.reader import ScreenReader
 from deskhand.settings import Settings
@@ -32,10 +32,12 @@ def learn_run(
     run_dir: Path, output: Path, params: Mapping[str, object] | None, progress: Callable[[int, int], object] = max
 ) -> LearnedRoutine:
     events = read_journal(run_dir)
-    story, env = Story.of(run_dir, events), environment()
-    started = story.started
-    if story.status != "succeeded":
-        raise UsageError(f"Only a run that succeeded can be learned. The status of {started.run_id} is {story.status}.")
+    timeline, env = Timeline.of(run_dir, events), environment()
+    started = timeline.started
+    if timeline.status != "succeeded":
+        raise UsageError(
+            f"Only a run that succeeded can be learned. The status of {started.run_id} is {timeline.status}."
+        )
     secrets = Secrets()
     with contextlib.suppress(UsageError):  # without their values, only those seen being typed can be left out
         secrets = Secrets.load(started.settings.get("secrets", ()), env)

@@ -110,7 +110,7 @@ class RoutineJob(Job):
             before = list(dict.fromkeys([*begun, *(() if progress.has_begun("steps") else before)]))
         if progress.was_abandoned:
             raise Halt("drift", "This run halted, and its `cleanup` has begun since, so it cannot go on.")
-        values = {**recorder.story.started.values, **manner.known, **self._texts}
+        values = {**recorder.timeline.started.values, **manner.known, **self._texts}
         self._runner = runner = Runner(routine, values, playback, progress)
         for section in before if manner.from_step in (None, 1) else ():
             await self._play_around(runner, section)

@@ -12,7 +12,7 @@ from deskhand.core.outcomes import RunResult
 from deskhand.runs.journal import Journal, new_run_folder
 from deskhand.runs.recorder import RunRecorder
 from deskhand.runs.reports import REPORT, write_reports
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.vision import encode, marks
 
 
@@ -29,7 +29,7 @@ class TestRecord:
     def connect(self, address: str, password: str | None) -> Iterator[Driver]:
         journal = Journal(self.folder, str)
         journal.append(Started(run_id=self.folder.name, kind="session", task=self._name, desktop=address, settings={}))
-        recorder = RunRecorder(journal, Story.read(self.folder))
+        recorder = RunRecorder(journal, Timeline.read(self.folder))
         try:
             with driving(connected({"desktop": address, "password": password}, recorder)) as driver:
                 yield driver
@@ -42,7 +42,7 @@ class TestRecord:
                 run_dir=str(self.folder),
             )
             recorder.emit(Finished(result=result))
-            write_reports(recorder.story)
+            write_reports(recorder.timeline)
             recorder.close()
 
 

@@ -20,7 +20,7 @@ from deskhand.learning.learner import study
 from deskhand.routines import load_routine
 from deskhand.runs.journal import read_journal
 from deskhand.runs.recorder import RunRecorder
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.vision import onnx
 
 
@@ -82,20 +82,20 @@ class ReusingJob(Job):
         """Keep the routine only now, when the run's checks have passed too."""
         if not self.reuse:
             return ending
-        story, kept = self._recorder.story, self._kept
+        timeline, kept = self._recorder.timeline, self._kept
         if ending.status == "succeeded" and self._model:
-            self.reuse = await asyncio.to_thread(self._learn, self.reuse, story)
+            self.reuse = await asyncio.to_thread(self._learn, self.reuse, timeline)
         elif ending.status == "succeeded" and kept:
-            saved = {"saved": kept.usage, "seconds_saved": round(kept.seconds - story.seconds, 1)}
+            saved = {"saved": kept.usage, "seconds_saved": round(kept.seconds - timeline.seconds, 1)}
             self.reuse = self.reuse.model_copy(update=saved)
         elif ending.status == "failed" and kept and not self._model:
             await asyncio.to_thread(self._store.forget, kept)
             self.reuse = Reuse(way="routine", note="The check failed, so the routine is no longer kept.")
         return ending
 
-    async def ended(self, story: Story) -> None:
+    async def ended(self, timeline: Timeline) -> None:
         if self._model:
-            await self._model.ended(story)
+            await self._model.ended(timeline)
 
     async def close(self) -> None:
         if self._model:
@@ -119,23 +119,25 @@ class ReusingJob(Job):
         )
         await self._model.prepare(self._recorder)
 
-    def _learn(self, reuse: Reuse, story: Story) -> Reuse:
+    def _learn(self, reuse: Reuse, timeline: Timeline) -> Reuse:
         """Return the outcome with what was kept. A run that has done its task never fails for want of that."""
-        done = recorded.from_journal(story.folder, events := read_journal(story.folder))
+        done = recorded.from_journal(timeline.folder, events := read_journal(timeline.folder))
         snapshots, task = recorded.Snapshots(self._controller.screen), self.task
         if self._kept:
             self._store.forget(self._kept)
         try:
             if any(event.event == "paused" for event in events):
                 raise reusable.NotReusable("the run was paused, and what a person did then is not recorded")
-            if story.corrections:
+            if timeline.corrections:
                 raise reusable.NotReusable("the run was corrected, so it did more or less than its wording says")
             learned = study(done, task, redact=self._setup.secrets.redact, snapshots=snapshots)
             if fixed := reusable.derived(learned):
                 params = {name: value for name, value in learned.params.items() if name not in fixed}
                 learned = study(done, task, params, redact=self._setup.secrets.redact, snapshots=snapshots)
-            learned, answer = reusable.checked(learned, self._said, snapshots.of(story.folder / str(story.frame)))
-            usage, seconds = (self._kept.usage, self._kept.seconds) if self._kept else (story.usage, story.seconds)
+            learned, answer = reusable.checked(learned, self._said, snapshots.of(timeline.folder / str(timeline.frame)))
+            usage, seconds = (
+                (self._kept.usage, self._kept.seconds) if self._kept else (timeline.usage, timeline.seconds)
+            )
             kept = self._store.keep(replace(learned, vetted=True), answer, usage, seconds)
         except Exception as error:
             logging.getLogger("deskhand").debug("The run was not learned", exc_info=error)

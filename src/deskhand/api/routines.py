@@ -14,7 +14,7 @@ from deskhand.core.outcomes import RunResult
 from deskhand.routines import Routine, load_routine
 from deskhand.rows.results import RowsResult
 from deskhand.rows.table import Reading, Source
-from deskhand.runs.story import LIVE, Story
+from deskhand.runs.timeline import LIVE, Timeline
 from deskhand.settings import Options
 
 
@@ -44,8 +44,8 @@ async def start_routine(routine: Routine | str | Path, params: Params = None, **
     def prepare() -> tuple[RoutineJob, Setup]:
         loaded, given = _loaded(routine), dict(params or {})
         if resume is not None:
-            _require_cut_short(story := Story.read(resume))
-            given = {name: value for name, value in story.started.values.items() if name in loaded.params} | given
+            _require_cut_short(timeline := Timeline.read(resume))
+            given = {name: value for name, value in timeline.started.values.items() if name in loaded.params} | given
         bind(loaded, given, manner)  # a fault in the routine's own use comes before one in the set-up
         setup = routine_setup(loaded, rest)
         return RoutineJob(loaded, given, setup, manner), setup
@@ -134,7 +134,7 @@ def _loaded(routine: Routine | str | Path) -> Routine:
     return routine if isinstance(routine, Routine) else load_routine(routine)
 
 
-def _require_cut_short(story: Story) -> None:
-    started, status = story.started, story.status
+def _require_cut_short(timeline: Timeline) -> None:
+    started, status = timeline.started, timeline.status
     if started.kind != "routine" or status in (*LIVE, "succeeded", "dry_run"):
         raise UsageError(f"The run {started.run_id} is a {started.kind} whose status is {status}: it cannot go on.")

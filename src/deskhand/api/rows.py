@@ -201,7 +201,7 @@ class Batch:
                 await self._conclude(run)
                 raise
             result = await self._conclude(run)
-            sent = ledger.end(row, run.story)
+            sent = ledger.end(row, run.timeline)
             self._report(lambda results: results.append(row, result))  # noqa: B023 (called at once)
             self._follower.ended(ledger.results[row.number])
             halts = 0 if rules.left_in_order(result) else halts + 1

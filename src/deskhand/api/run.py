@@ -29,7 +29,7 @@ from deskhand.runs.journal import Journal, new_run_folder, read_journal
 from deskhand.runs.logs import Logs
 from deskhand.runs.recorder import RunRecorder
 from deskhand.runs.reports import write_reports
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 
 ROLLBACK_SECONDS = 60
 
@@ -80,12 +80,12 @@ class Job(ABC):
         """Raise `UsageError` unless there is a model to hear a correction."""
         raise UsageError(f"A {self.kind} has no model to correct.")
 
-    def stopped(self, reason: str, story: Story) -> Halt:
+    def stopped(self, reason: str, timeline: Timeline) -> Halt:
         """Return the ending of a run that was told to stop."""
         return Halt("cancelled", reason)
 
-    async def ended(self, story: Story) -> None:  # noqa: B027
-        """Once the result is in the story."""
+    async def ended(self, timeline: Timeline) -> None:  # noqa: B027
+        """Once the result is in the timeline."""
 
     async def close(self) -> None:  # noqa: B027
         """Called however the run ends."""
@@ -113,13 +113,16 @@ class Run:
         self._task = asyncio.create_task(self._supervise())
 
     @property
-    def story(self) -> Story:
-        return self._recorder.story
+    def timeline(self) -> Timeline:
+        return self._recorder.timeline
+
+    story = timeline
+    """Its name in the first release."""
 
     @property
     def pausing(self) -> bool:
         """Whether a pause is waiting for the action in progress."""
-        return self._pause.on and not self.story.paused
+        return self._pause.on and not self.timeline.paused
 
     @property
     def _is_lean(self) -> bool:
@@ -146,7 +149,7 @@ class Run:
 
     def tell(self, message: str) -> None:
         """Correct the model for the rest of the run. What it decided before hearing this is not carried out."""
-        if self.story.result or self._decided:
+        if self.timeline.result or self._decided:
             raise UsageError(f"The run {self.id} has ended, so the model was not told.")
         self.job.require_model()
         self._recorder.emit(Noted(message=f"Correction: {message}", correction=message))
@@ -186,7 +189,7 @@ class Run:
             self._record_pause()
 
     def _record_pause(self) -> None:
-        if self._pause.on != self.story.paused and not self.story.result:
+        if self._pause.on != self.timeline.paused and not self.timeline.result:
             self._recorder.emit(Paused(paused=self._pause.on))
 
     def _begin(self, *, resumed: bool) -> RunRecorder:
@@ -203,10 +206,10 @@ class Run:
                 }
                 about |= {"run_id": self.id, "desktop": self._setup.target.name, "values": self._redacted(job.given)}
                 journal.append(Started.model_validate(about | {"settings": settings.for_journal()}))
-            recorder = RunRecorder(journal, Story.read(self.folder), self._setup.tiles if self._is_lean else None)
+            recorder = RunRecorder(journal, Timeline.read(self.folder), self._setup.tiles if self._is_lean else None)
             if resumed:
                 take_stop(self.folder)  # one that came too late for the last attempt
-                if cut_off := recorder.story.cut_off:
+                if cut_off := recorder.timeline.cut_off:
                     recorder.emit(Acted(step=cut_off))
                 recorder.emit(Resumed())
         except BaseException:
@@ -224,7 +227,7 @@ class Run:
                     self._working.cancel()
                 await self._working
         except asyncio.CancelledError:
-            ending = self.job.stopped(self._stop_reason, self.story)
+            ending = self.job.stopped(self._stop_reason, self.timeline)
         except BaseException as error:  # such as `pytest.fail` in a callback, which goes on once the run is recorded
             ending = _as_ending(error)
             fault = error if isinstance(error, UsageError) or not isinstance(error, Exception) else None
@@ -249,7 +252,7 @@ class Run:
         asking = Asking(settings.approval, settings.approver, settings.approval_timeout, settings.wait_for_person)
         gate = Gate(asking, recorder, self._deadline, self._pause)
         rollback = Rollback(desktop) if settings.rollback else None
-        policy, secrets, history = self._setup.policy, self._setup.secrets, self.story.history
+        policy, secrets, history = self._setup.policy, self._setup.secrets, self.timeline.history
         controller = Controller(
             desktop,
             policy,
@@ -268,7 +271,7 @@ class Run:
         try:
             await controller.observe()
             with recording(self.folder):  # so that even a killed run has all its files
-                await asyncio.to_thread(write_reports, self.story, pictures=not self._is_lean)
+                await asyncio.to_thread(write_reports, self.timeline, pictures=not self._is_lean)
             await self.job.prepare(recorder)
             await self.job.open(controller, sandbox)
             await self._work_until_checked(controller, sandbox)
@@ -296,7 +299,7 @@ class Run:
             await controller.release()
             failures = await self._verify(controller, sandbox)
             await self._pause.wait()
-            self._decided = not self.story.unheard
+            self._decided = not self.timeline.unheard
         if failures:
             raise Halt("failed", f"The check failed: {' '.join(failures)}")
 
@@ -355,17 +358,17 @@ class Run:
         return {name: self._setup.secrets.redact(v) if isinstance(v, str) else v for name, v in values.items()}
 
     async def _record_end(self, ending: Halt) -> RunResult:
-        redact, story = self._setup.secrets.redact, self.story
+        redact, timeline = self._setup.secrets.redact, self.timeline
         answer, error = (ending.reason, None) if ending.status == "dry_run" else (self._answer, ending.reason)
         result = RunResult(
             status=ending.status,
             verified=self._verified,
             answer=answer and redact(answer),
             error=error and redact(f"{error} {self._rollback_summary}".strip()),
-            steps=story.steps,
+            steps=timeline.steps,
             run_id=self.id,
             run_dir=str(self.folder),
-            usage=story.usage,
+            usage=timeline.usage,
             values=self.job.values and self._redacted(self.job.values),
             outcome=self.job.outcome and redact(self.job.outcome),
             halted_in=self.job.halted_in,
@@ -377,19 +380,19 @@ class Run:
             finished = Finished(result=result)
             with contextlib.suppress(DeskhandError):  # on a full disk, the caller still gets the result
                 self._recorder.emit(finished)
-            if not story.result:
-                story.add(finished)
+            if not timeline.result:
+                timeline.add(finished)
             # Pictures in the report would take more room than the frames, so only a run that went wrong has them.
-            await asyncio.to_thread(write_reports, story, pictures=not (self._is_lean and result.success))
-            if story.frame and not result.success and not story.halted:
-                await self._recorder.make_whole(story.frame)
-            await self.job.ended(story)
+            await asyncio.to_thread(write_reports, timeline, pictures=not (self._is_lean and result.success))
+            if timeline.frame and not result.success and not timeline.halted:
+                await self._recorder.make_whole(timeline.frame)
+            await self.job.ended(timeline)
         except Exception as failure:  # the journal and the result matter more than the reports
             why = getattr(failure, "strerror", None) or failure
             logging.getLogger("deskhand").warning("Cannot write the reports in %s: %s.", self.folder, why)
         finally:
             self._recorder.close()
-        return story.result or result
+        return timeline.result or result
 
 
 def _as_ending(error: BaseException) -> Halt:

@@ -10,7 +10,7 @@ from deskhand.api.setup import Setup
 from deskhand.api.tasks import TaskJob
 from deskhand.core.errors import UsageError
 from deskhand.core.outcomes import RunResult
-from deskhand.runs.story import LIVE, Story
+from deskhand.runs.timeline import LIVE, Timeline
 from deskhand.settings import Options, Settings
 
 
@@ -27,11 +27,11 @@ async def arun(task: str, **options: Unpack[Options]) -> RunResult:
 
 async def restart(run_dir: str | Path, **options: Unpack[Options]) -> Run:
     """Like `start`, for a run that was cut short. `options` override the run's own settings."""
-    story = Story.read(Path(run_dir))
+    timeline = Timeline.read(Path(run_dir))
     given = {name: value for name, value in options.items() if value is not None}
-    merged = cast(Options, _own_settings(story, set(given)) | given)
+    merged = cast(Options, _own_settings(timeline, set(given)) | given)
     setup = await asyncio.to_thread(lambda: Setup.of(Settings.load(merged)))
-    return Run(await asyncio.to_thread(TaskJob, story.started.task, setup), setup, resume=story.folder)
+    return Run(await asyncio.to_thread(TaskJob, timeline.started.task, setup), setup, resume=timeline.folder)
 
 
 async def aresume(run_dir: str | Path, **options: Unpack[Options]) -> RunResult:
@@ -39,8 +39,8 @@ async def aresume(run_dir: str | Path, **options: Unpack[Options]) -> RunResult:
     return await (await restart(run_dir, **options)).finish()
 
 
-def _own_settings(story: Story, given: set[str]) -> dict[str, object]:
-    started, status = story.started, story.status
+def _own_settings(timeline: Timeline, given: set[str]) -> dict[str, object]:
+    started, status = timeline.started, timeline.status
     run = f"The run {started.run_id}"
     if status in LIVE:
         raise UsageError(f"{run} is still going in another process.")

@@ -18,7 +18,7 @@ from deskhand.models.base import Model, ModelSettings, Notify
 from deskhand.models.open import open_model
 from deskhand.runs.memory import recall, remember
 from deskhand.runs.recorder import RunRecorder
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.safety.secrets import placeholder
 
 
@@ -73,7 +73,7 @@ class TaskJob(Job):
     async def work(self, controller: Controller, recorder: RunRecorder, deadline: Deadline) -> str:
         from deskhand.agent.graph import run_agent
 
-        settings, history = self._setup.settings, recorder.story.history
+        settings, history = self._setup.settings, recorder.timeline.history
         agent = Agent(
             self.task,
             self._model,
@@ -93,9 +93,9 @@ class TaskJob(Job):
             self._notes.append("The run was interrupted and has been resumed. Look before you repeat anything.")
         return await run_agent(agent)
 
-    async def ended(self, story: Story) -> None:
+    async def ended(self, timeline: Timeline) -> None:
         settings = self._setup.settings
-        if settings.memory and (notice := await asyncio.to_thread(remember, story, settings.env)):
+        if settings.memory and (notice := await asyncio.to_thread(remember, timeline, settings.env)):
             logging.getLogger("deskhand").warning(notice)
 
     async def close(self) -> None:

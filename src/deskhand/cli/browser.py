@@ -33,7 +33,7 @@ async def offer(served: "Dashboard", run: "Run | None") -> None:
     if not has_browser or not (sys.stdout.isatty() or sys.stderr.isatty()):
         return
     live = (await asyncio.to_thread(workspace.library.find, Search(limit=1)))["live"]
-    own = run.story.started.desktop if run else workspace.named
+    own = run.timeline.started.desktop if run else workspace.named
     others = [card["desktop"] for card in live if not run or card["id"] != run.id]
     for name in filter(None, [*others, own]):
         if not await asyncio.to_thread(_may_be_here, name, env):
@@ -69,7 +69,7 @@ async def _looks_the_same(run: "Run", env: Mapping[str, str]) -> bool:
     """A VNC server on this machine may be a virtual machine, or may share this display. When in doubt, it shares it."""
     if sys.platform != "linux" or env.get("WAYLAND_DISPLAY"):  # looking would ask the user for permission
         return True
-    while not run.controller and not run.story.result:
+    while not run.controller and not run.timeline.result:
         await asyncio.sleep(0.05)
     with contextlib.suppress(DeskhandError):
         display = await open_desktop("local", env=env)

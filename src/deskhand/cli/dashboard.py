@@ -146,7 +146,7 @@ async def _linger(served: "Dashboard", *, for_pages: bool) -> None:
     workspace, unneeded = served.workspace, 0
 
     def needed() -> bool:
-        return any(not each.run.story.result for each in workspace.driven.values()) or (
+        return any(not each.run.timeline.result for each in workspace.driven.values()) or (
             for_pages and bool(workspace.pages)
         )
 

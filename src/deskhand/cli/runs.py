@@ -15,7 +15,7 @@ from deskhand.core.text import count, one_line
 
 if TYPE_CHECKING:
     from deskhand.core.events import Answer
-    from deskhand.runs.story import Story
+    from deskhand.runs.timeline import Timeline
 
 app = App(name="runs", help="List, show and prune runs, and answer one that is waiting.")
 
@@ -51,31 +51,31 @@ def show(run: Name = "last", /, *, runs_dir: flags.RunsDir = None, as_json: flag
 
     from deskhand.runs.frames import FOLDER
     from deskhand.runs.reports import REPORT, write_reports
-    from deskhand.runs.story import Story
+    from deskhand.runs.timeline import Timeline
     from deskhand.safety.approval import whole_text
 
-    story = Story.read(locate(run, runs_dir))
-    if not story.result or not (story.folder / REPORT).exists() or (story.folder / FOLDER).exists():
+    timeline = Timeline.read(locate(run, runs_dir))
+    if not timeline.result or not (timeline.folder / REPORT).exists() or (timeline.folder / FOLDER).exists():
         with contextlib.suppress(OSError):
-            write_reports(story)
-    steps = [*story.history, *([story.cut_off] if story.cut_off and story.status == "interrupted" else [])]
+            write_reports(timeline)
+    steps = [*timeline.history, *([timeline.cut_off] if timeline.cut_off and timeline.status == "interrupted" else [])]
     if as_json:
-        print_json(_summary(story) | {"history": [step.model_dump(mode="json") for step in steps]})
+        print_json(_summary(timeline) | {"history": [step.model_dump(mode="json") for step in steps]})
         return
-    say(one_line(story.started.task), "bold")
-    say(f"Run {story.started.run_id} on {story.started.desktop}: {story.status}")
+    say(one_line(timeline.started.task), "bold")
+    say(f"Run {timeline.started.run_id} on {timeline.started.desktop}: {timeline.status}")
     for step in steps:
         say(one_line(f"{(step.at or step.number or '-')!s:>3}  {step.action}: {step.effect}"))
-    if (waiting := story.waiting) and story.status == "waiting":
+    if (waiting := timeline.waiting) and timeline.status == "waiting":
         say(f"Waiting to {waiting.proposed.action}. {waiting.risk or ''}", "yellow")
         if text := whole_text(waiting.proposed.action):
             say(f"All of it: {text!r}")
-        say(f"Reason: {one_line(waiting.proposed.reason)}\nScreen: {story.folder / waiting.frame}")
-        say(f"To approve just this: deskhand runs approve {shlex.quote(str(story.folder))} --request {waiting.id}")
-    for text in (story.result.answer, story.result.error) if story.result else ():
+        say(f"Reason: {one_line(waiting.proposed.reason)}\nScreen: {timeline.folder / waiting.frame}")
+        say(f"To approve just this: deskhand runs approve {shlex.quote(str(timeline.folder))} --request {waiting.id}")
+    for text in (timeline.result.answer, timeline.result.error) if timeline.result else ():
         if text:
             say(text)
-    say(f"Report: {story.folder / REPORT}")
+    say(f"Report: {timeline.folder / REPORT}")
 
 
 @app.command
@@ -163,20 +163,20 @@ def _answer(run: str, runs_dir: Path | None, answer: "Answer", request: str | No
 
 def _row(folder: Path) -> dict[str, Any]:
     from deskhand.runs.catalog import title_of
-    from deskhand.runs.story import Story
+    from deskhand.runs.timeline import Timeline
 
     try:
-        return _summary(Story.read(folder))
+        return _summary(Timeline.read(folder))
     except UsageError as error:  # one damaged run must not hide the others
         known = {"run_id": folder.name, "run_dir": str(folder), "task": title_of(folder)}
         return known | {"success": False, "status": "unreadable", "steps": 0, "error": str(error)}
 
 
-def _summary(story: "Story") -> dict[str, Any]:
-    return (story.result.to_dict() if story.result else {"success": False}) | {
-        "run_id": story.started.run_id,
-        "run_dir": str(story.folder),
-        "status": story.status,
-        "steps": story.steps,
-        "task": story.started.task,
+def _summary(timeline: "Timeline") -> dict[str, Any]:
+    return (timeline.result.to_dict() if timeline.result else {"success": False}) | {
+        "run_id": timeline.started.run_id,
+        "run_dir": str(timeline.folder),
+        "status": timeline.status,
+        "steps": timeline.steps,
+        "task": timeline.started.task,
     }

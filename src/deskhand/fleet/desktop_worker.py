@@ -38,7 +38,7 @@ from deskhand.rows import rules
 from deskhand.runs import pruning
 from deskhand.runs.files import require_room
 from deskhand.runs.frames import TileStore
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.safety.approval import ApprovalRequest, whole_text
 from deskhand.safety.credentials import Destination, Store, resolve
 from deskhand.safety.secrets import PLACEHOLDER
@@ -113,15 +113,15 @@ class DesktopWorker:
         """Call it holding `busy`. Returns once the task has finished, or has gone back to its pool."""
         self._task = task
         try:
-            result, story = await self._outcome(task)
+            result, timeline = await self._outcome(task)
         except Unavailable as why:
             self._rest(str(why))
             await persist(self._roster.give_back, task)
             return
         finally:
             self._task = self.run = None
-        result = self._fit_to_store(result, story)
-        acted = rules.has_acted(story) if story else task.run_dir is not None
+        result = self._fit_to_store(result, timeline)
+        acted = rules.has_acted(timeline) if timeline else task.run_dir is not None
         await persist(self._roster.finish, task, result, acted=acted)
         self._release_runs(task, result, acted=acted)
         self._context.say(f"{task.id} on {self.key}: {result.status}. {one_line(result.error or '', 300)}".strip())
@@ -140,37 +140,37 @@ class DesktopWorker:
         for run_dir in filter(None, unneeded):
             pruning.release(Path(run_dir))
 
-    async def _outcome(self, task: Record) -> tuple[RunResult, Story | None]:
-        story = None
+    async def _outcome(self, task: Record) -> tuple[RunResult, Timeline | None]:
+        timeline = None
         if task.run_dir:
             try:
-                story = await asyncio.to_thread(Story.read, Path(task.run_dir))
+                timeline = await asyncio.to_thread(Timeline.read, Path(task.run_dir))
             except UsageError as error:
                 return without_run("unknown", f"It had begun, and its journal is not here. {error}", task.run_dir), None
-            if story.result:
-                return story.result, story
+            if timeline.result:
+                return timeline.result, timeline
             if task.cancel:
-                ending = stopped_row("It was cancelled while its worker was down.", story)
-                return _halted(ending.status, str(ending.reason), story), story
-            if self.key == "sandbox" and rules.has_acted(story):
-                return _halted("unknown", "It was cut off, and its sandbox ended with the worker.", story), story
+                ending = stopped_row("It was cancelled while its worker was down.", timeline)
+                return _halted(ending.status, str(ending.reason), timeline), timeline
+            if self.key == "sandbox" and rules.has_acted(timeline):
+                return _halted("unknown", "It was cut off, and its sandbox ended with the worker.", timeline), timeline
         try:
             return await self._attempt(task)
         except Postponed:
             raise
         except Exception as error:
-            if isinstance(error, Unavailable) and task.pool and not story:
+            if isinstance(error, Unavailable) and task.pool and not timeline:
                 raise
             logging.getLogger("deskhand").debug("The task %s failed", task.id, exc_info=error)
             why = str(error) if isinstance(error, DeskhandError) else f"{type(error).__name__}: {error}"
-            story = self.run.story if self.run else story
-            if story and story.result:  # it ended, and only its reports failed
-                return story.result, story
-            if story and rules.has_acted(story):
-                return _halted("unknown", f"It was cut off, and cannot go on. {why}", story), story
-            return without_run("error", f"{why} Nothing was sent.", task.run_dir), story
+            timeline = self.run.timeline if self.run else timeline
+            if timeline and timeline.result:  # it ended, and only its reports failed
+                return timeline.result, timeline
+            if timeline and rules.has_acted(timeline):
+                return _halted("unknown", f"It was cut off, and cannot go on. {why}", timeline), timeline
+            return without_run("error", f"{why} Nothing was sent.", task.run_dir), timeline
 
-    async def _attempt(self, task: Record) -> tuple[RunResult, Story]:
+    async def _attempt(self, task: Record) -> tuple[RunResult, Timeline]:
         context, deadline = self._context, monotonic() + self._context.patience
         while True:
             try:
@@ -183,7 +183,7 @@ class DesktopWorker:
             if context.closing:
                 raise Postponed
 
-    async def _run(self, task: Record) -> tuple[RunResult, Story]:
+    async def _run(self, task: Record) -> tuple[RunResult, Timeline]:
         context, target = self._context, await asyncio.to_thread(self._target)
         self._scrub = scrubber(self._env, target.password, *tokens_in(target.address)).redact
         # `sandbox` stands in for the desktop, which has been resolved already.
@@ -204,9 +204,9 @@ class DesktopWorker:
                 await job.close()
                 raise Unavailable(str(error)) from None
             self.trouble = None
-            result, story = await self._start_run(task, job, replace(setup, held=held))
+            result, timeline = await self._start_run(task, job, replace(setup, held=held))
         self._note_screen(task, stored, result)
-        return result, story
+        return result, timeline
 
     async def _make_way(self, task: Record, job: FencedRoutine, stored: str, desktop: Desktop, setup: Setup) -> None:
         """Tell the job what to play before its steps. Raises `Halt` if an unfinished row is in its way."""
@@ -236,7 +236,7 @@ class DesktopWorker:
             read = {**known, **(result.values or {})}
             self._set_up = task.batch, {name: read[name] for name in flow.reads(routine.setup) if name in read}
 
-    async def _start_run(self, task: Record, job: Fenced, setup: Setup) -> tuple[RunResult, Story]:
+    async def _start_run(self, task: Record, job: Fenced, setup: Setup) -> tuple[RunResult, Timeline]:
         async def fence(folder: Path) -> None:
             pruning.protect(folder)
             if not await persist(self._roster.begin, task, str(folder)):
@@ -247,7 +247,7 @@ class DesktopWorker:
             raise Postponed
         job.fence = fence
         self.run = run = Run(job, setup, resume=Path(task.run_dir) if task.run_dir else None)
-        return await run.result(), run.story
+        return await run.result(), run.timeline
 
     def _target(self) -> Destination:
         try:
@@ -272,7 +272,7 @@ class DesktopWorker:
         words = {"action": str(action), "text": whole_text(action), "reason": request.reason, "risk": request.risk}
         question = {name: value and printable(self._scrub(value)) for name, value in words.items()}
         # Once a secret has been typed, the screen may show it.
-        typed = [step.action.text for step in run.story.history if isinstance(step.action, Type)]
+        typed = [step.action.text for step in run.timeline.history if isinstance(step.action, Type)]
         is_safe = not any(map(PLACEHOLDER.search, typed)) and request.frame.stat().st_size <= MAX_PICTURE
         picture = await asyncio.to_thread(request.frame.read_bytes) if is_safe else None
         self._question = request.id, asyncio.get_running_loop().create_future()
@@ -294,13 +294,13 @@ class DesktopWorker:
         self._writes.add(running := asyncio.create_task(write_in_turn()))
         running.add_done_callback(self._writes.discard)
 
-    def _fit_to_store(self, result: RunResult, story: Story | None) -> RunResult:
+    def _fit_to_store(self, result: RunResult, timeline: Timeline | None) -> RunResult:
         def clean(text: str | None) -> str | None:
             return text and self._scrub(text)
 
         values = result.values and {n: self._scrub(v) if isinstance(v, str) else v for n, v in result.values.items()}
         changes = {"answer": clean(result.answer), "error": clean(result.error), "values": values}
-        last = story and (story.cut_off or (story.history[-1] if story.history else None))
+        last = timeline and (timeline.cut_off or (timeline.history[-1] if timeline.history else None))
         if (
             result.status in ("cancelled", "unknown", "error")
             and last
@@ -311,5 +311,7 @@ class DesktopWorker:
         return result.model_copy(update=changes)
 
 
-def _halted(status: Status, why: str, story: Story) -> RunResult:
-    return without_run(status, why, str(story.folder)).model_copy(update={"steps": story.steps, "usage": story.usage})
+def _halted(status: Status, why: str, timeline: Timeline) -> RunResult:
+    return without_run(status, why, str(timeline.folder)).model_copy(
+        update={"steps": timeline.steps, "usage": timeline.usage}
+    )

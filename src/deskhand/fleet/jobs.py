@@ -17,7 +17,7 @@ from deskhand.fleet.work import Work
 from deskhand.routines import Routine
 from deskhand.rows.rules import has_acted
 from deskhand.runs.recorder import RunRecorder
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.settings import Options, Settings
 
 FILES = "files"
@@ -48,8 +48,8 @@ class FencedRoutine(Fenced, RoutineJob):
             routine, params, setup, Manner(strict=work.strict, heal=work.heal, save=self._inside, is_row=True)
         )
 
-    def stopped(self, reason: str, story: Story) -> Halt:
-        return stopped_row(reason, story)
+    def stopped(self, reason: str, timeline: Timeline) -> Halt:
+        return stopped_row(reason, timeline)
 
     def _inside(self, path: PurePath) -> Path:
         """A submitter does not get to overwrite a worker's files."""
@@ -58,9 +58,9 @@ class FencedRoutine(Fenced, RoutineJob):
         return self.folder.joinpath(FILES, *parts)
 
 
-def stopped_row(reason: str, story: Story) -> Halt:
+def stopped_row(reason: str, timeline: Timeline) -> Halt:
     """Return the ending of a stopped run. "Cancelled" would invite entering again a row that may have been saved."""
-    if story.started.kind == "routine" and has_acted(story):
+    if timeline.started.kind == "routine" and has_acted(timeline):
         return Halt("unknown", f"{reason} It had sent input, so it may have been entered. Look at the application.")
     return Halt("cancelled", reason)
 

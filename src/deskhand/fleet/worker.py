@@ -191,7 +191,7 @@ class Worker:
         changing: list[Awaitable[None]] = [
             each.run.pause(paused)
             for each in self._desktops.values()
-            if each.run and not (paused and each.run.story.paused)
+            if each.run and not (paused and each.run.timeline.paused)
         ]
         await asyncio.gather(*changing, return_exceptions=True)
 

@@ -14,7 +14,7 @@ from deskhand.core.text import printable
 from deskhand.rows.ledger import describe
 from deskhand.rows.results import RowResult, RowsResult
 from deskhand.runs.reports import REPORT
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 
 _TOTALS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
 _BROKEN = ("error", "unknown", "cancelled")
@@ -62,13 +62,13 @@ def _case(routine: str, result: RunResult) -> ElementTree.Element:
         message = _text(result.error or result.status)
         ElementTree.SubElement(case, verdict, message=message, type=result.status).text = message
     with contextlib.suppress(UsageError):  # a row that was not run has no journal
-        story = Story.read(Path(result.run_dir or os.devnull))
-        case.set("time", f"{story.seconds:.3f}")
-        said.append(f"Report: {story.folder.absolute() / REPORT}")
+        timeline = Timeline.read(Path(result.run_dir or os.devnull))
+        case.set("time", f"{timeline.seconds:.3f}")
+        said.append(f"Report: {timeline.folder.absolute() / REPORT}")
         # `cleanup` has changed the last screen, so the one that the halt names comes first.
         named = re.search(r"Screen: .*?(step_\w+\.png)", result.error or "")
-        if verdict and (screen := named[1] if named else story.frame):
-            said.append(f"[[ATTACHMENT|{story.folder.absolute() / screen}]]")
+        if verdict and (screen := named[1] if named else timeline.frame):
+            said.append(f"[[ATTACHMENT|{timeline.folder.absolute() / screen}]]")
     ElementTree.SubElement(case, "system-out").text = _text("\n".join(said))
     return case
 

@@ -11,7 +11,7 @@ from deskhand.core.paths import user_folder
 from deskhand.rows.progress import Entry, Progress
 from deskhand.rows.results import RowResult, RowsResult
 from deskhand.rows.table import SECRET, Row, Table
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 
 
 def files_for(rows: Path, routine: str, env: Mapping[str, str]) -> tuple[Path, Path]:
@@ -89,11 +89,11 @@ class Ledger:
         self._progress.record(entry)
         self._entries[row.number] = entry
 
-    def end(self, row: Row, story: Story) -> bool:
+    def end(self, row: Row, timeline: Timeline) -> bool:
         """Returns whether the row may have sent input."""
-        assert story.result
-        self.note(row, story.result)
-        entry = self._entries.pop(row.number).ended(story)
+        assert timeline.result
+        self.note(row, timeline.result)
+        entry = self._entries.pop(row.number).ended(timeline)
         self._progress.record(entry)
         return entry.sent
 

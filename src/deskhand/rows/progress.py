@@ -21,7 +21,7 @@ from deskhand.core.outcomes import Record, RunResult
 from deskhand.rows.rules import has_acted
 from deskhand.runs import pruning
 from deskhand.runs.files import RecordError, private, write_private
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 
 PROGRESS_VERSION = 1
 
@@ -43,10 +43,10 @@ class Entry(Record):
     def finished(self) -> bool:
         return bool(self.result and self.result.success)
 
-    def ended(self, story: Story) -> "Entry":
+    def ended(self, timeline: Timeline) -> "Entry":
         # With the folder's whole path, since the next start may be from another working folder.
-        result = story.result and story.result.model_copy(update={"run_dir": self.run_dir})
-        return self.model_copy(update={"result": result, "sent": has_acted(story)})
+        result = timeline.result and timeline.result.model_copy(update={"run_dir": self.run_dir})
+        return self.model_copy(update={"result": result, "sent": has_acted(timeline)})
 
 
 class Earlier(NamedTuple):
@@ -81,7 +81,7 @@ class Progress:
         for entry in self.entries.values():
             if not entry.finished:  # its run may have ended unrecorded, or been resumed by hand
                 with contextlib.suppress(UsageError):  # without its journal, it stays as it was
-                    self.entries[entry.slot] = entry.ended(Story.read(Path(entry.run_dir)))
+                    self.entries[entry.slot] = entry.ended(Timeline.read(Path(entry.run_dir)))
 
     def new_slot(self) -> int:
         return self._slots + 1

@@ -11,7 +11,7 @@ from deskhand.routines import Routine, flow, steps
 from deskhand.rows import unfinished as traces
 from deskhand.rows.table import Reading, Table, read_table
 from deskhand.runs.journal import read_journal
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.screen.reader import ScreenReader
 from deskhand.vision import onnx
 
@@ -47,9 +47,9 @@ def checked_rows(
     return table
 
 
-def has_acted(story: Story) -> bool:
+def has_acted(timeline: Timeline) -> bool:
     """Return whether a run may have entered anything of its row."""
-    return any(step and traces.is_own(step) for step in (*story.history, story.cut_off))
+    return any(step and traces.is_own(step) for step in (*timeline.history, timeline.cut_off))
 
 
 def left_in_order(result: RunResult) -> bool:

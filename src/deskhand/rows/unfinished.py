@@ -14,7 +14,7 @@ from deskhand.core.keys import parse_chord
 from deskhand.core.outcomes import Step
 from deskhand.core.systems import SYSTEMS, shortcut
 from deskhand.runs.frames import read_frame
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.screen import dialogs
 from deskhand.screen.reader import ScreenReader
 from deskhand.vision.changes import FAINT, changes
@@ -31,8 +31,8 @@ _LINE_HEIGHT = 60
 def text_left_behind(run_dir: Path, now: Frame) -> bool:
     """False also where the run's record is gone, and there is nothing to compare."""
     with contextlib.suppress(OSError, UsageError):
-        story = Story.read(run_dir)
-        for before, after in _typing(story):
+        timeline = Timeline.read(run_dir)
+        for before, after in _typing(timeline):
             empty = read_frame(run_dir / before)
             if empty.size == now.size and _shows(now, empty, read_frame(run_dir / after) if after else None):
                 return True
@@ -42,7 +42,7 @@ def text_left_behind(run_dir: Path, now: Frame) -> bool:
 def dialog_left_open(run_dir: Path, now: Frame, screen: ScreenReader) -> str | None:
     """Return a sentence about the dialog in front, if it was not there when that row's own steps began."""
     with contextlib.suppress(OSError, UsageError, StopIteration):
-        entries = Story.read(run_dir).entries
+        entries = Timeline.read(run_dir).entries
         first = next(each.frame for each in entries if each.frame and each.step and is_own(each.step))
         before, snapshot = screen.read(read_frame(run_dir / first)), screen.read(now)
         front = dialogs.front(snapshot)
@@ -59,9 +59,9 @@ def is_own(step: Step) -> bool:
     return bool(step.number and step.action.sends_input) and (not step.at or step.at.section == "steps")
 
 
-def _typing(story: Story) -> list[tuple[str, str | None]]:
+def _typing(timeline: Timeline) -> list[tuple[str, str | None]]:
     """The frames before and after each text that was added to a field, and not sent off with Enter."""
-    steps = [(entry.step, entry.frame) for entry in story.entries] + [(story.cut_off, story.frame)]
+    steps = [(entry.step, entry.frame) for entry in timeline.entries] + [(timeline.cut_off, timeline.frame)]
     typed: list[tuple[str, str | None]] = []
     cleared = False
     for step, before in steps:

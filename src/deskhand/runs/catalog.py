@@ -12,7 +12,7 @@ from deskhand.runs.files import write_private
 from deskhand.runs.frames import FOLDER
 from deskhand.runs.journal import FIRST_FRAME, JOURNAL, read_start
 from deskhand.runs.reports import METADATA
-from deskhand.runs.story import LIVE, Story
+from deskhand.runs.timeline import LIVE, Timeline
 
 
 def list_runs(runs_dir: Path) -> list[Path]:
@@ -51,13 +51,13 @@ def find_run(name: str | Path, runs_dir: Path) -> Path:
 
 def send_answer(folder: Path, answer: Answer, request_id: str | None = None) -> Waiting:
     """Answer the action that a live run is waiting on. With `request_id`, only if that is still the one."""
-    story = Story.read(folder)
-    if not story.waiting or story.status != "waiting":
-        raise UsageError(f"The run {folder.name} is not waiting for approval. Its status is {story.status}.")
-    if request_id not in (None, story.waiting.id):
+    timeline = Timeline.read(folder)
+    if not timeline.waiting or timeline.status != "waiting":
+        raise UsageError(f"The run {folder.name} is not waiting for approval. Its status is {timeline.status}.")
+    if request_id not in (None, timeline.waiting.id):
         raise UsageError(f"The run {folder.name} has gone on, and now waits on another action.")
-    write_private(folder / ".answer", json.dumps({"id": story.waiting.id, "answer": answer}).encode())
-    return story.waiting
+    write_private(folder / ".answer", json.dumps({"id": timeline.waiting.id, "answer": answer}).encode())
+    return timeline.waiting
 
 
 def take_answer(folder: Path, request_id: str) -> Answer | None:
@@ -71,7 +71,7 @@ def take_answer(folder: Path, request_id: str) -> Answer | None:
 
 
 def send_stop(folder: Path, reason: str) -> None:
-    if (status := Story.read(folder).status) not in LIVE:
+    if (status := Timeline.read(folder).status) not in LIVE:
         raise UsageError(f"The run {folder.name} is not going. Its status is {status}.")
     write_private(folder / ".stop", reason.encode())
 

@@ -12,7 +12,7 @@ from deskhand.core.errors import UsageError
 from deskhand.runs.files import write_private
 from deskhand.runs.journal import JOURNAL, read_start
 from deskhand.runs.logs import logs_folder
-from deskhand.runs.story import LIVE, Story
+from deskhand.runs.timeline import LIVE, Timeline
 
 _NEEDED = ".needed"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
@@ -55,14 +55,14 @@ def prune(runs_dir: Path, older_than: float | None, keep: int | None, *, dry_run
         if began > cutoff:
             continue
         try:
-            story = Story.read(folder)
+            timeline = Timeline.read(folder)
         except UsageError:
             pruned.kept[folder.name] = "damaged"
             continue
-        if older_than and began + story.seconds > cutoff:
+        if older_than and began + timeline.seconds > cutoff:
             continue
         try:
-            if why := _KEPT.get(story.status) or "needed by unfinished rows" * _is_needed(story):
+            if why := _KEPT.get(timeline.status) or "needed by unfinished rows" * _is_needed(timeline):
                 pruned.kept[folder.name] = why
                 continue
             freed = _size(folder, links)
@@ -89,12 +89,12 @@ def _runs(runs_dir: Path) -> list[tuple[float, Path]]:
     return [(start.time.timestamp(), folder) for start, folder in starts if start and start.run_id == folder.name]
 
 
-def _is_needed(story: Story) -> bool:
-    started = story.started
+def _is_needed(timeline: Timeline) -> bool:
+    started = timeline.started
     if started.version == 1:  # which had no marks, so any routine that halted half-way may be a row
-        return started.kind == "routine" and story.status != "succeeded" and story.steps > 0
+        return started.kind == "routine" and timeline.status != "succeeded" and timeline.steps > 0
     try:
-        progress = os.fsdecode((story.folder / _NEEDED).read_bytes())
+        progress = os.fsdecode((timeline.folder / _NEEDED).read_bytes())
         return not progress or started.run_id.encode() in Path(progress).read_bytes()
     except FileNotFoundError:
         return False

@@ -9,7 +9,7 @@ from deskhand.core.frame import Frame
 from deskhand.runs.files import recording, require_room, write_private
 from deskhand.runs.frames import TileStore, has_frame, make_whole
 from deskhand.runs.journal import FIRST_FRAME, Journal
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.vision.encode import png
 
 
@@ -36,10 +36,15 @@ class Recorder:
 
 
 class RunRecorder(Recorder):
-    def __init__(self, journal: Journal, story: Story, tiles: TileStore | None = None) -> None:
+    def __init__(self, journal: Journal, timeline: Timeline, tiles: TileStore | None = None) -> None:
         """With `tiles`, frames are stored as changes."""
-        self.journal, self.story, self.steps, self.corrections = journal, story, story.steps, story.corrections
-        journal.listeners.insert(0, story.add)
+        self.journal, self.timeline, self.steps, self.corrections = (
+            journal,
+            timeline,
+            timeline.steps,
+            timeline.corrections,
+        )
+        journal.listeners.insert(0, timeline.add)
         self._tiles = tiles
         self._last: tuple[Frame, str] | None = None
         self._encoded: tuple[Frame, bytes] | None = None
@@ -58,7 +63,7 @@ class RunRecorder(Recorder):
     async def keep(self, frame: Frame) -> str:
         if self._last and self._last[0] is frame:
             return self._last[1]
-        name = await self._save(self._new_name("seen") if self.story.first_frame else FIRST_FRAME, frame)
+        name = await self._save(self._new_name("seen") if self.timeline.first_frame else FIRST_FRAME, frame)
         self._last = frame, name
         self.emit(Observed(frame=name, size=frame.size))
         return name

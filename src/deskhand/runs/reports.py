@@ -19,7 +19,7 @@ from deskhand.core.text import count, one_line, printable
 from deskhand.runs import frames, viewer
 from deskhand.runs.files import write_private
 from deskhand.runs.logs import summarise
-from deskhand.runs.story import LIVE, Entry, Story
+from deskhand.runs.timeline import LIVE, Entry, Timeline
 from deskhand.vision import encode
 
 REPORT = "report.html"
@@ -32,33 +32,33 @@ _LARGEST_PNG = 200_000  # bytes; a larger frame goes into the page as a JPEG
 _LARGEST_PICTURE = Size(1600, 1600)
 
 
-def write_reports(story: Story, *, pictures: bool = True) -> None:
-    cut_off = story.cut_off
-    entries = [*story.entries, *([Entry(story.seconds, story.frame, step=cut_off)] if cut_off else [])]
+def write_reports(timeline: Timeline, *, pictures: bool = True) -> None:
+    cut_off = timeline.cut_off
+    entries = [*timeline.entries, *([Entry(timeline.seconds, timeline.frame, step=cut_off)] if cut_off else [])]
     steps = [entry.step for entry in entries if entry.step]
-    status = story.status
+    status = timeline.status
     values = {
-        "story": story,
+        "timeline": timeline,
         "entries": entries,
         "status": status,
-        "has_pictures": not (story.folder / frames.FOLDER).exists(),
+        "has_pictures": not (timeline.folder / frames.FOLDER).exists(),
     }
     lines = [one_line(f"{viewer.label(step)}: {step.action}: {step.effect}") for step in steps]
     files = {
-        "action_history.txt": "".join(f"{line}\n" for line in [one_line(f"Task: {story.started.task}"), *lines]),
+        "action_history.txt": "".join(f"{line}\n" for line in [one_line(f"Task: {timeline.started.task}"), *lines]),
         "EXECUTION_REPORT.md": _templates().get_template("report.md").render(values),
-        REPORT: report_page(story, status, pictures=pictures),
+        REPORT: report_page(timeline, status, pictures=pictures),
         # Last, because a final status here says that the others are complete.
-        METADATA: json.dumps(_metadata(story, status), indent=2, ensure_ascii=False),
+        METADATA: json.dumps(_metadata(timeline, status), indent=2, ensure_ascii=False),
     }
     for name, text in files.items():
-        write_private(story.folder / name, text.encode())
+        write_private(timeline.folder / name, text.encode())
 
 
-def _metadata(story: Story, status: str) -> dict[str, Any]:
-    started, result = story.started, story.result
+def _metadata(timeline: Timeline, status: str) -> dict[str, Any]:
+    started, result = timeline.started, timeline.result
     done = status == "succeeded"
-    ended = None if status in LIVE else started.time + timedelta(seconds=story.seconds)
+    ended = None if status in LIVE else started.time + timedelta(seconds=timeline.seconds)
     return {
         "version": METADATA_VERSION,
         "run_id": started.run_id,
@@ -69,26 +69,26 @@ def _metadata(story: Story, status: str) -> dict[str, Any]:
         "model": started.model,
         "start_time": started.time.isoformat(),
         "end_time": ended and ended.isoformat(),
-        "duration": round(story.seconds, 3),
+        "duration": round(timeline.seconds, 3),
         "status": status,
         "done": done,
         "verified": result and result.verified,
         "answer": result and result.answer,
-        "steps": story.steps,
-        "usage": story.usage.model_dump(),
-        "final_state": {"step": story.steps, "done": done, "error": result and result.error},
-        "history": [step.action.model_dump(mode="json") for step in story.history if step.number],
+        "steps": timeline.steps,
+        "usage": timeline.usage.model_dump(),
+        "final_state": {"step": timeline.steps, "done": done, "error": result and result.error},
+        "history": [step.action.model_dump(mode="json") for step in timeline.history if step.number],
     }
 
 
-def report_page(story: Story, status: str, *, pictures: bool = True) -> str:
+def report_page(timeline: Timeline, status: str, *, pictures: bool = True) -> str:
     """Return one file of a bounded size that needs no other, and that can be read without its script."""
     script = "".join((viewer.TEMPLATES / name).read_text(encoding="utf-8") for name in ("viewer.js", "report.js"))
-    rows = viewer.rows(story, status)
+    rows = viewer.rows(timeline, status)
     if (more := len(rows) - _FIRST_ROWS - _LAST_ROWS) > 0:
         gap = f"{count(more, 'line')} left out here. The dashboard and action_history.txt have every step."
         rows[_FIRST_ROWS:-_LAST_ROWS] = [viewer.Row("remark", rows[_FIRST_ROWS].seconds, gap, None)]
-    urls, is_whole = _pictures(story.folder, rows) if pictures else ({}, False)
+    urls, is_whole = _pictures(timeline.folder, rows) if pictures else ({}, False)
     embedded: set[str | None] = set()
 
     def picture(name: str | None, again: bool) -> str | None:
@@ -98,7 +98,7 @@ def report_page(story: Story, status: str, *, pictures: bool = True) -> str:
         return urls.get(name)
 
     template = _templates().get_template("report.html")
-    values = {"story": story, "status": status, "live": status in LIVE, "rows": rows}
+    values = {"timeline": timeline, "status": status, "live": status in LIVE, "rows": rows}
     values |= {"has_pictures": pictures, "is_whole": is_whole}
     return template.render(values, picture=picture, script=script, script_hash=content_hash(script))
 
@@ -118,10 +118,12 @@ def _pictures(folder: Path, rows: list[viewer.Row]) -> tuple[dict[str | None, st
     return urls, True
 
 
-def viewer_parts(story: Story, status: str, start: int = 0) -> tuple[str, str]:
+def viewer_parts(timeline: Timeline, status: str, start: int = 0) -> tuple[str, str]:
     """The summary, and the rows from `start` on, as HTML for a page that fetches the frames itself."""
     macros: Any = _templates().get_template("viewer.html").module
-    return str(macros.summary(story, status)), str(macros.steps(viewer.rows(story, status, start), story.folder))
+    return str(macros.summary(timeline, status)), str(
+        macros.steps(viewer.rows(timeline, status, start), timeline.folder)
+    )
 
 
 def content_hash(text: str) -> str:

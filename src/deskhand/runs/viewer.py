@@ -9,7 +9,7 @@ from deskhand.core.geometry import Rect, Size
 from deskhand.core.outcomes import Proposal, Step
 from deskhand.runs import frames
 from deskhand.runs.logs import summarise
-from deskhand.runs.story import LIVE, Entry, Story
+from deskhand.runs.timeline import LIVE, Entry, Timeline
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -40,26 +40,37 @@ class Row:
         return bool(self.places or (self.action and (self.action.points or self.action.type == "zoom")))
 
 
-def settled(story: Story, status: str) -> int:
+def settled(timeline: Timeline, status: str) -> int:
     """How many entries have a row. A reply that is still being carried out is shown by the last row instead."""
-    return len(story.entries) - bool(status in LIVE and _pending(story))
+    return len(timeline.entries) - bool(status in LIVE and _pending(timeline))
 
 
-def rows(story: Story, status: str, start: int = 0) -> list[Row]:
+def rows(timeline: Timeline, status: str, start: int = 0) -> list[Row]:
     """One for each settled entry from `start` on, and then those for the present."""
-    found, frame = [], story.first_frame
-    for index, entry in enumerate(story.entries[: settled(story, status)]):
+    found, frame = [], timeline.first_frame
+    for index, entry in enumerate(timeline.entries[: settled(timeline, status)]):
         if index >= start:
             found.append(_row(entry, frame))
         frame = (entry.step and entry.step.frame) or entry.frame or frame
     if status in LIVE:
-        return [*found, _now(story, status)]
-    if story.cut_off:
-        found.append(_row(Entry(story.seconds, story.frame, step=story.cut_off), frame))
-    halt = story.result.error if story.result and story.started.kind == "routine" and not story.halted else None
+        return [*found, _now(timeline, status)]
+    if timeline.cut_off:
+        found.append(_row(Entry(timeline.seconds, timeline.frame, step=timeline.cut_off), frame))
+    halt = (
+        timeline.result.error
+        if timeline.result and timeline.started.kind == "routine" and not timeline.halted
+        else None
+    )
     return [
         *found,
-        Row("end", story.seconds, "The last screen", story.frame, effect=halt or "", tone="bad" if halt else "plain"),
+        Row(
+            "end",
+            timeline.seconds,
+            "The last screen",
+            timeline.frame,
+            effect=halt or "",
+            tone="bad" if halt else "plain",
+        ),
     ]
 
 
@@ -78,8 +89,8 @@ def label(step: Step) -> str:
     return str(step.at) if step.at else f"Step {step.number}" if step.number else "-"
 
 
-def _pending(story: Story) -> Proposal | None:
-    last = story.entries[-1] if story.entries else None
+def _pending(timeline: Timeline) -> Proposal | None:
+    last = timeline.entries[-1] if timeline.entries else None
     return last.proposal if last and last.proposal and last.proposal.actions and not last.step else None
 
 
@@ -139,15 +150,17 @@ def _tone(step: Step) -> Tone:
     return "warn" if step.outcome in ("skipped", "stale", "dropped") else "bad"
 
 
-def _now(story: Story, status: str) -> Row:
+def _now(timeline: Timeline, status: str) -> Row:
     if status == "paused":
-        return Row("now", story.seconds, "Paused", story.frame)
-    if waiting := story.waiting:
+        return Row("now", timeline.seconds, "Paused", timeline.frame)
+    if waiting := timeline.waiting:
         action = waiting.proposed.action
-        return Row("now", story.seconds, f"Waiting to {action}", waiting.frame, action=action, tone="warn")
-    pending = _pending(story)
-    if proposed := story.intent.proposed if story.intent else pending and pending.actions[0]:
+        return Row("now", timeline.seconds, f"Waiting to {action}", waiting.frame, action=action, tone="warn")
+    pending = _pending(timeline)
+    if proposed := timeline.intent.proposed if timeline.intent else pending and pending.actions[0]:
         reasons = tuple(filter(None, [proposed.reason or (pending.thought if pending else "")]))
-        return Row("now", story.seconds, str(proposed.action), story.frame, action=proposed.action, reasons=reasons)
-    doing = "Thinking" if story.started.kind == "task" else "Looking"
-    return Row("now", story.seconds, doing if story.frame else "Connecting to the desktop", story.frame)
+        return Row(
+            "now", timeline.seconds, str(proposed.action), timeline.frame, action=proposed.action, reasons=reasons
+        )
+    doing = "Thinking" if timeline.started.kind == "task" else "Looking"
+    return Row("now", timeline.seconds, doing if timeline.frame else "Connecting to the desktop", timeline.frame)

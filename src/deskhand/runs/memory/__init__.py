@@ -11,7 +11,7 @@ from pathlib import Path
 from deskhand.runs.memory.attempts import attempt_of
 from deskhand.runs.memory.briefing import Recalled, brief
 from deskhand.runs.memory.store import MemoryStore, memory_path, open_memory
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 
 __all__ = ["Recalled", "recall", "remember", "remember_routine"]
 
@@ -29,11 +29,11 @@ def recall(task: str, env: Mapping[str, str], desktop: str = "") -> Recalled:
         return Recalled(notices=(_notice("Going on without memory.", error),))
 
 
-def remember(story: Story, env: Mapping[str, str]) -> str | None:
+def remember(timeline: Timeline, env: Mapping[str, str]) -> str | None:
     """Keep a model's finished run, from its journal, which holds no secret's value. Returns a notice if that failed."""
-    if story.started.kind != "task" or not story.result or story.result.status == "dry_run":
+    if timeline.started.kind != "task" or not timeline.result or timeline.result.status == "dry_run":
         return None
-    return _write(env, "This run", lambda store: store.add_attempt(attempt_of(story)))
+    return _write(env, "This run", lambda store: store.add_attempt(attempt_of(timeline)))
 
 
 def remember_routine(path: Path, task: str, params: Mapping[str, str | None], env: Mapping[str, str]) -> str | None:

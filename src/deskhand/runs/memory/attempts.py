@@ -9,13 +9,13 @@ from deskhand.core.actions import Click, Move, Type
 from deskhand.core.outcomes import Step
 from deskhand.core.text import one_line
 from deskhand.runs.memory.store import Attempt
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 
 MAX_KEY_STEPS = 12
 
 
-def attempt_of(story: Story) -> Attempt:
-    started, result = story.started, story.result
+def attempt_of(timeline: Timeline) -> Attempt:
+    started, result = timeline.started, timeline.result
     assert result
     return Attempt(
         run_id=started.run_id,
@@ -26,13 +26,15 @@ def attempt_of(story: Story) -> Attempt:
         steps=result.steps,
         provider=started.provider or "",
         error=one_line(result.error or "", 200),
-        key_steps=_key_steps(story) if result.success else (),
+        key_steps=_key_steps(timeline) if result.success else (),
     )
 
 
-def _key_steps(story: Story) -> tuple[str, ...]:
-    sent = [step for step in story.history if step.outcome == "done" and step.action.sends_input]
-    thoughts = {entry.step.number: entry.proposal.thought for entry in story.entries if entry.step and entry.proposal}
+def _key_steps(timeline: Timeline) -> tuple[str, ...]:
+    sent = [step for step in timeline.history if step.outcome == "done" and step.action.sends_input]
+    thoughts = {
+        entry.step.number: entry.proposal.thought for entry in timeline.entries if entry.step and entry.proposal
+    }
     sentences = [
         _sentence(step, thoughts.get(step.number, ""))
         for step, following in itertools.zip_longest(sent, sent[1:])

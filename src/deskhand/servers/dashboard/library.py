@@ -17,7 +17,7 @@ from deskhand.core.outcomes import Usage
 from deskhand.core.text import one_line
 from deskhand.runs.catalog import title_of
 from deskhand.runs.journal import JOURNAL, damaged, is_live, parse_event
-from deskhand.runs.story import LIVE, Story
+from deskhand.runs.timeline import LIVE, Timeline
 
 MOST_LISTED = 5000
 _FRESH = 0.4
@@ -33,11 +33,11 @@ class NotFound(UsageError):
 
 
 class JournalTail:
-    """One run's story, kept up with its journal."""
+    """One run's timeline, kept up with its journal."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.story: Story | None = None
+        self.timeline: Timeline | None = None
         self.status = "unreadable"
         self._read, self._lines, self._size, self._seen_alive = 0, 0, -1, -1.0
 
@@ -46,7 +46,7 @@ class JournalTail:
         before = self._read, self.status
         try:
             size = (self.folder / JOURNAL).lstat().st_size
-            if size != self._size or self.status in LIVE or not self.story:
+            if size != self._size or self.status in LIVE or not self.timeline:
                 self._catch_up()
                 self._size = size
         except OSError as error:
@@ -54,18 +54,18 @@ class JournalTail:
         return before != (self._read, self.status)
 
     def _catch_up(self) -> None:
-        if not (story := self._read_on()):
+        if not (timeline := self._read_on()):
             return
         alive = True
-        if not story.result and monotonic() - self._seen_alive > 1:
+        if not timeline.result and monotonic() - self._seen_alive > 1:
             if alive := is_live(self.folder):
                 self._seen_alive = monotonic()
             else:
                 self._read_on()  # it may have ended properly just now
-        going = "paused" if story.paused else "waiting" if story.waiting else "running"
-        self.status = story.result.status if story.result else going if alive else "interrupted"
+        going = "paused" if timeline.paused else "waiting" if timeline.waiting else "running"
+        self.status = timeline.result.status if timeline.result else going if alive else "interrupted"
 
-    def _read_on(self) -> Story | None:
+    def _read_on(self) -> Timeline | None:
         path = self.folder / JOURNAL
         if path.is_symlink() or not path.is_file():
             raise NotFound(f"The journal of {self.folder.name} is not a plain file.")
@@ -74,15 +74,15 @@ class JournalTail:
             for line in (line for line in file if line.endswith(b"\n")):
                 event = parse_event(line, self.folder, self._lines + 1)
                 try:
-                    if self.story:
-                        self.story.add(event)
+                    if self.timeline:
+                        self.timeline.add(event)
                 except ValueError:  # costs that add up to infinity
                     raise damaged(self.folder, self._lines + 1) from None
-                self.story = self.story or Story(self.folder, cast(Started, event))
+                self.timeline = self.timeline or Timeline(self.folder, cast(Started, event))
                 self._read, self._lines = self._read + len(line), self._lines + 1
-        if not self.story and time() - path.stat().st_mtime > _JUST_MADE:
+        if not self.timeline and time() - path.stat().st_mtime > _JUST_MADE:
             raise damaged(self.folder, 1)
-        return self.story
+        return self.timeline
 
 
 class Search(BaseModel):
@@ -177,22 +177,22 @@ def _card(folder: Path, stamp: tuple[int, int], tail: JournalTail | None) -> Car
         )
         fields |= {"status": "unreadable", "task": task, "started": stamp[1] / 1e9, "steps": 0}
         return Card(fields, f"{folder.name} unreadable damaged {task}".casefold(), stamp)
-    if not (story := tail.story):
+    if not (timeline := tail.timeline):
         return None
-    started, result, status = story.started, story.result, tail.status
+    started, result, status = timeline.started, timeline.result, tail.status
     values = {**started.values, **((result and result.values) or {})}
     texts = " · ".join(f"{name}: {value}" for name, value in values.items() if isinstance(value, str))
     fields |= {"status": status, "kind": started.kind, "task": _title(started.task), "values": one_line(texts, 300)}
     fields |= {"desktop": one_line(started.desktop, 200), "started": started.time.timestamp()}
-    fields |= {"steps": story.steps, "verified": result and result.verified}
+    fields |= {"steps": timeline.steps, "verified": result and result.verified}
     if status in LIVE:
-        waiting = story.waiting if status == "waiting" else None
-        fields["frame"] = waiting.frame if waiting else story.frame
+        waiting = timeline.waiting if status == "waiting" else None
+        fields["frame"] = waiting.frame if waiting else timeline.frame
         fields["waiting"] = waiting and one_line(str(waiting.proposed.action))
     ending = f"{result.outcome or ''} {result.answer or ''}" if result else ""
     about = (folder.name, status, started.kind, started.desktop, started.model or "", started.task, texts, ending)
     words = " ".join(each[:2000] for each in about).casefold()
-    return Card(fields, words, stamp, tail if status in LIVE else None, story.usage)
+    return Card(fields, words, stamp, tail if status in LIVE else None, timeline.usage)
 
 
 def _title(task: str) -> str:

@@ -21,7 +21,7 @@ from deskhand.core.frame import Frame
 from deskhand.core.text import printable
 from deskhand.runs import viewer
 from deskhand.runs.reports import viewer_parts
-from deskhand.runs.story import LIVE
+from deskhand.runs.timeline import LIVE
 from deskhand.safety.approval import whole_text
 from deskhand.servers.dashboard import fleet
 from deskhand.servers.dashboard.library import JournalTail, Search
@@ -157,11 +157,11 @@ class Page:
             while True:
                 changed, own = await run_in_threadpool(tail.refresh), self._workspace.driven.get(run_id)
                 control = self._hold() | {"driven": bool(own), "pausing": bool(own and own.run.pausing)}
-                if tail.story and (changed or control != sent):
+                if tail.timeline and (changed or control != sent):
                     # The last row that was sent may since have gained its outcome.
                     state = await run_in_threadpool(describe, tail, self._workspace.routines, max(0, rows - 1))
                     await self._send({"type": "run"} | state | control)
-                    rows, sent = viewer.settled(tail.story, tail.status), control
+                    rows, sent = viewer.settled(tail.timeline, tail.status), control
                     self._show_screen()
                 await asyncio.sleep(RUN_BEAT)
         except UsageError as error:
@@ -209,11 +209,11 @@ class Page:
 
 def describe(tail: JournalTail, routines: RoutineFolder, start: int = 0) -> dict[str, Any]:
     """Return a run's present state, with its rows from `start` on."""
-    story, status = tail.story, tail.status
-    assert story
-    started, (summary, rows) = story.started, viewer_parts(story, status, start)
+    timeline, status = tail.timeline, tail.status
+    assert timeline
+    started, (summary, rows) = timeline.started, viewer_parts(timeline, status, start)
     question = None
-    if status == "waiting" and (waiting := story.waiting):
+    if status == "waiting" and (waiting := timeline.waiting):
         action = waiting.proposed.action
         texts = {"action": str(action), "reason": waiting.proposed.reason, "risk": waiting.risk or ""}
         texts["text"] = whole_text(action) or ""
@@ -227,7 +227,7 @@ def describe(tail: JournalTail, routines: RoutineFolder, start: int = 0) -> dict
         "approval": started.settings.get("approval"),
         "values": {name: value for name, value in started.values.items() if isinstance(value, str)},
         "routine": was_played and routines.name_of(started.task.removeprefix("Play ")),
-        "mendable": was_played and story.halted and routines.name_of(story.halted.routine),
+        "mendable": was_played and timeline.halted and routines.name_of(timeline.halted.routine),
         "status": status,
         "live": status in LIVE,
         "started": started.time.timestamp(),

@@ -14,7 +14,7 @@ from deskhand.core.events import MAX_TASK
 from deskhand.runs.catalog import send_answer, send_stop
 from deskhand.runs.frames import read_png
 from deskhand.runs.reports import REPORT, report_page
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.runs.viewer import frame_path
 from deskhand.safety.approval import Mode
 from deskhand.servers.dashboard.library import NotFound, Search
@@ -87,9 +87,9 @@ async def tell(request: Request) -> Response:
 
 def report(request: Request) -> Response:
     """Made afresh, so that it is up to date for a live or a killed run."""
-    story = Story.read(workspace_of(request).library.folder(request.path_params["run"]))
+    timeline = Timeline.read(workspace_of(request).library.folder(request.path_params["run"]))
     headers = {"Content-Disposition": "attachment", "Content-Security-Policy": "sandbox"}
-    return Response(report_page(story, story.status), headers=headers, media_type="text/html")
+    return Response(report_page(timeline, timeline.status), headers=headers, media_type="text/html")
 
 
 def frame(request: Request) -> Response:

@@ -95,7 +95,7 @@ class ClientDesktop:
                         raise Halt("cancelled", work.cancelled)
                     if not self._session or self._session.over.done():
                         work.run = None
-                        self._earlier += self._session.run.story.history if self._session else ()
+                        self._earlier += self._session.run.timeline.history if self._session else ()
                         self._session, self._earlier = None, self._earlier[-1000:]
                         setup = self._desktops.setup(self._target, timeout=NO_TIME_LIMIT)
                         self._session = Session(await self._desktops.ready(setup), self._earlier)
@@ -250,7 +250,7 @@ def _on_screen(region: Rect, screen: Size) -> Rect:
 def _logging(controller: Controller, log: ClientLog) -> Iterator[None]:
     assert isinstance(controller.recorder, RunRecorder)
     journal, events = controller.recorder.journal, list[Event]()
-    if frame := controller.recorder.story.frame:  # the screen that this call begins on
+    if frame := controller.recorder.timeline.frame:  # the screen that this call begins on
         events.append(Observed(frame=frame, size=Size(0, 0)))
     journal.listeners.append(events.append)
     try:

@@ -130,8 +130,8 @@ def status(work: Work) -> CallToolResult:
         "desktop": work.desktop,
     }
     if run:
-        fields |= {"run_id": run.id, "run_dir": str(run.folder), "steps": run.story.steps}
-        fields["last_steps"] = [one_line(f"{step.action}: {step.effect}", 400) for step in run.story.history[-3:]]
+        fields |= {"run_id": run.id, "run_dir": str(run.folder), "steps": run.timeline.steps}
+        fields["last_steps"] = [one_line(f"{step.action}: {step.effect}", 400) for step in run.timeline.history[-3:]]
     advice = f"Call task_status with task_id {work.id!r} for the outcome, or cancel_task to stop it."
     before = f"{approval.how_to_answer(work, waiting)} Tell the user." if waiting else "It has not ended yet."
     return replies.data(fields | {"message": f"{before} {advice}"})

@@ -44,13 +44,13 @@ class Session(Job):
             except (ActionError, UsageError) as error:
                 reply.set_exception(error)
             # The user was given a command that approves whatever this run waits on. Run late, it must find nothing.
-            if any(step.outcome == "denied" for step in recorder.story.history):
+            if any(step.outcome == "denied" for step in recorder.timeline.history):
                 return
 
     async def do(self, order: Order) -> CallToolResult | None:
         """None if the session came to its natural end before it took the order."""
         reply: asyncio.Future[CallToolResult] = asyncio.Future()
-        steps = self.run.story.steps
+        steps = self.run.timeline.steps
         self._orders.put_nowait((order, reply))
         either: list[asyncio.Future[Any]] = [reply, self.over]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)

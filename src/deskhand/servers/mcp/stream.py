@@ -62,7 +62,7 @@ class Stream:
     async def _advance(self, message: str) -> None:
         """Progress counts steps, and must rise with each message."""
         work, self._last_word = self._work, monotonic()
-        steps = work.run.story.steps if work.run else 0
+        steps = work.run.timeline.steps if work.run else 0
         self._progress = round(max(self._progress + 0.001, steps), 3)
         total = work.step_limit and max(work.step_limit, self._progress)
         await self._context.session.report_progress(self._progress, total, message)

@@ -34,7 +34,7 @@ class Work:
     @property
     def waiting(self) -> Waiting | None:
         """The action that needs a person, if nobody has answered through us yet."""
-        waiting = self.run.story.waiting if self.run and not self.task.done() else None
+        waiting = self.run.timeline.waiting if self.run and not self.task.done() else None
         return waiting if waiting and waiting.id != self._answered else None
 
     def answer(self, request_id: str, answer: Answer) -> None:

@@ -13,7 +13,7 @@ from deskhand.locators.pictures import moved
 from deskhand.routines import steps, template
 from deskhand.routines.forms import Target
 from deskhand.runs.frames import read_frame
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.runs.viewer import frame_path
 from deskhand.screen import matching
 from deskhand.screen.parts import INPUTS, TOGGLES
@@ -39,7 +39,7 @@ class Mend:
 
     @classmethod
     def of(cls, folder: Path, document: Document, screen: ScreenReader) -> "Mend":
-        halted = Story.read(folder).halted
+        halted = Timeline.read(folder).halted
         if not halted or halted.routine != str(document.path.resolve()):
             raise UsageError(f"The run {folder.name} did not halt in a step of {document.path.name}.")
         if not (path := frame_path(folder, halted.frame)):

@@ -47,7 +47,7 @@ class Entry:
 
 
 @dataclass
-class Story:
+class Timeline:
     folder: Path
     started: Started
     entries: list[Entry] = field(default_factory=list)
@@ -70,19 +70,19 @@ class Story:
     """Whether a correction has come since the model was last called."""
 
     @classmethod
-    def of(cls, folder: Path, events: Iterable[Event]) -> "Story":
+    def of(cls, folder: Path, events: Iterable[Event]) -> "Timeline":
         started, *rest = events
         assert isinstance(started, Started)
-        story = cls(folder, started)
+        timeline = cls(folder, started)
         for number, event in enumerate(rest, 2):
             try:
-                story.add(event)
+                timeline.add(event)
             except ValueError:  # costs that add up to infinity
                 raise damaged(folder, number) from None
-        return story
+        return timeline
 
     @classmethod
-    def read(cls, folder: Path) -> "Story":
+    def read(cls, folder: Path) -> "Timeline":
         return cls.of(folder, read_journal(folder))
 
     @property
