@@ -18,7 +18,7 @@ from deskhand.models.base import Model, ModelSettings, Notify
 from deskhand.models.open import open_model
 from deskhand.runs.memory import recall, remember
 from deskhand.runs.recorder import RunRecorder
-from deskhand.runs.story import Story
+from deskhand.runs.timeline import Timeline
 from deskhand.safety.secrets import placeholder
 
 
@@ -54,9 +54,10 @@ class TaskJob(Job):
         self.provider, self.model = self._model.provider, self._model.name
         self._notes: list[str] = []
         self._recalled = ""
+        self._limits = Limits(setup.settings.step_limit, setup.settings.max_tokens, setup.settings.max_cost)
 
-    def tell(self, message: str) -> None:
-        self._notes.append(f"A correction from the person who gave you the task: {message}")
+    def require_model(self) -> None:
+        pass
 
     async def prepare(self, recorder: RunRecorder) -> None:
         for notice in self._notices:
@@ -72,13 +73,12 @@ class TaskJob(Job):
     async def work(self, controller: Controller, recorder: RunRecorder, deadline: Deadline) -> str:
         from deskhand.agent.graph import run_agent
 
-        settings, history = self._setup.settings, recorder.story.history
-        limits = Limits(settings.step_limit, settings.max_tokens, settings.max_cost)
+        settings, history = self._setup.settings, recorder.timeline.history
         agent = Agent(
             self.task,
             self._model,
             controller,
-            limits,
+            self._limits,
             deadline,
             notes=self._notes,
             briefing=self._briefing(),
@@ -93,9 +93,9 @@ class TaskJob(Job):
             self._notes.append("The run was interrupted and has been resumed. Look before you repeat anything.")
         return await run_agent(agent)
 
-    async def ended(self, story: Story) -> None:
+    async def ended(self, timeline: Timeline) -> None:
         settings = self._setup.settings
-        if settings.memory and (notice := await asyncio.to_thread(remember, story, settings.env)):
+        if settings.memory and (notice := await asyncio.to_thread(remember, timeline, settings.env)):
             logging.getLogger("deskhand").warning(notice)
 
     async def close(self) -> None:

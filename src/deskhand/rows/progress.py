@@ -19,8 +19,9 @@ from filelock import FileLock, Timeout
 from deskhand.core.errors import UsageError
 from deskhand.core.outcomes import Record, RunResult
 from deskhand.rows.rules import has_acted
-from deskhand.runs.journal import RecordError, private, write_private
-from deskhand.runs.story import Story
+from deskhand.runs import pruning
+from deskhand.runs.files import RecordError, private, write_private
+from deskhand.runs.timeline import Timeline
 
 PROGRESS_VERSION = 1
 
@@ -42,10 +43,10 @@ class Entry(Record):
     def finished(self) -> bool:
         return bool(self.result and self.result.success)
 
-    def ended(self, story: Story) -> "Entry":
+    def ended(self, timeline: Timeline) -> "Entry":
         # With the folder's whole path, since the next start may be from another working folder.
-        result = story.result and story.result.model_copy(update={"run_dir": self.run_dir})
-        return self.model_copy(update={"result": result, "sent": has_acted(story)})
+        result = timeline.result and timeline.result.model_copy(update={"run_dir": self.run_dir})
+        return self.model_copy(update={"result": result, "sent": has_acted(timeline)})
 
 
 class Earlier(NamedTuple):
@@ -80,7 +81,7 @@ class Progress:
         for entry in self.entries.values():
             if not entry.finished:  # its run may have ended unrecorded, or been resumed by hand
                 with contextlib.suppress(UsageError):  # without its journal, it stays as it was
-                    self.entries[entry.slot] = entry.ended(Story.read(Path(entry.run_dir)))
+                    self.entries[entry.slot] = entry.ended(Timeline.read(Path(entry.run_dir)))
 
     def new_slot(self) -> int:
         return self._slots + 1
@@ -98,6 +99,10 @@ class Progress:
         except OSError as error:
             raise RecordError(f"Cannot record the progress in {self.path}: {error.strerror}.") from None
         self._whole += len(data)
+        if earlier := self.entries.get(entry.slot):
+            pruning.release(Path(earlier.run_dir))
+        if self.path:
+            pruning.release(Path(entry.run_dir)) if entry.finished else pruning.protect(Path(entry.run_dir), self.path)
         self._slots = max(self._slots, entry.slot)
 
     def match(self, rows: Sequence[Mapping[str, str]]) -> list[Earlier | None]:

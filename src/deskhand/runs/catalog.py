@@ -1,5 +1,6 @@
 """Finding runs in a runs folder, and answering or stopping one that another process drives."""
 
+import contextlib
 import json
 import os
 from pathlib import Path
@@ -7,8 +8,11 @@ from typing import get_args
 
 from deskhand.core.errors import UsageError
 from deskhand.core.events import Answer, Waiting
-from deskhand.runs.journal import FIRST_FRAME, JOURNAL, write_private
-from deskhand.runs.story import LIVE, Story
+from deskhand.runs.files import write_private
+from deskhand.runs.frames import FOLDER
+from deskhand.runs.journal import FIRST_FRAME, JOURNAL, read_start
+from deskhand.runs.reports import METADATA
+from deskhand.runs.timeline import LIVE, Timeline
 
 
 def list_runs(runs_dir: Path) -> list[Path]:
@@ -19,8 +23,16 @@ def list_runs(runs_dir: Path) -> list[Path]:
 
 
 def _born(folder: Path) -> float:
-    first = folder / FIRST_FRAME
-    return first.stat().st_mtime if first.exists() else 0
+    return next((first.stat().st_mtime for first in (folder / FIRST_FRAME, folder / FOLDER) if first.exists()), 0)
+
+
+def title_of(folder: Path) -> str:
+    """Return the task of a run whose journal is damaged, or failing that its id."""
+    if started := read_start(folder):
+        return started.task
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        return str(json.loads((folder / METADATA).read_bytes())["task"])
+    return folder.name
 
 
 def find_run(name: str | Path, runs_dir: Path) -> Path:
@@ -39,13 +51,13 @@ def find_run(name: str | Path, runs_dir: Path) -> Path:
 
 def send_answer(folder: Path, answer: Answer, request_id: str | None = None) -> Waiting:
     """Answer the action that a live run is waiting on. With `request_id`, only if that is still the one."""
-    story = Story.read(folder)
-    if not story.waiting or story.status != "waiting":
-        raise UsageError(f"The run {folder.name} is not waiting for approval. Its status is {story.status}.")
-    if request_id not in (None, story.waiting.id):
+    timeline = Timeline.read(folder)
+    if not timeline.waiting or timeline.status != "waiting":
+        raise UsageError(f"The run {folder.name} is not waiting for approval. Its status is {timeline.status}.")
+    if request_id not in (None, timeline.waiting.id):
         raise UsageError(f"The run {folder.name} has gone on, and now waits on another action.")
-    write_private(folder / ".answer", json.dumps({"id": story.waiting.id, "answer": answer}).encode())
-    return story.waiting
+    write_private(folder / ".answer", json.dumps({"id": timeline.waiting.id, "answer": answer}).encode())
+    return timeline.waiting
 
 
 def take_answer(folder: Path, request_id: str) -> Answer | None:
@@ -59,7 +71,7 @@ def take_answer(folder: Path, request_id: str) -> Answer | None:
 
 
 def send_stop(folder: Path, reason: str) -> None:
-    if (status := Story.read(folder).status) not in LIVE:
+    if (status := Timeline.read(folder).status) not in LIVE:
         raise UsageError(f"The run {folder.name} is not going. Its status is {status}.")
     write_private(folder / ".stop", reason.encode())
 

@@ -1,15 +1,15 @@
 """A run as rows to step through. `report.html` and the dashboard show the same rows, styles and script."""
 
-import struct
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from deskhand.core.actions import Action
-from deskhand.core.geometry import Size
+from deskhand.core.geometry import Rect, Size
 from deskhand.core.outcomes import Proposal, Step
+from deskhand.runs import frames
 from deskhand.runs.logs import summarise
-from deskhand.runs.story import LIVE, Entry, Story
+from deskhand.runs.timeline import LIVE, Entry, Timeline
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -18,66 +18,79 @@ Tone = Literal["good", "warn", "bad", "plain"]
 
 @dataclass(frozen=True)
 class Row:
-    kind: Literal["step", "reply", "remark", "heading", "part", "now", "end"]
+    kind: Literal["step", "reply", "remark", "heading", "part", "halt", "now", "end"]
     seconds: float
     title: str
     before: str | None
     """The frame that the row shows, with `action` marked on it."""
     after: str | None = None
     action: Action | None = None
+    places: tuple[Rect, ...] = ()
     number: int | None = None
+    place: str = ""
+    """The routine's step that it belongs to, as messages name it."""
     depth: int = 0
     reasons: tuple[str, ...] = ()
     effect: str = ""
     approved: bool = False
     tone: Tone = "plain"
 
+    @property
+    def is_marked(self) -> bool:
+        return bool(self.places or (self.action and (self.action.points or self.action.type == "zoom")))
 
-def settled(story: Story, status: str) -> int:
+
+def settled(timeline: Timeline, status: str) -> int:
     """How many entries have a row. A reply that is still being carried out is shown by the last row instead."""
-    return len(story.entries) - bool(status in LIVE and _pending(story))
+    return len(timeline.entries) - bool(status in LIVE and _pending(timeline))
 
 
-def rows(story: Story, status: str, start: int = 0) -> list[Row]:
+def rows(timeline: Timeline, status: str, start: int = 0) -> list[Row]:
     """One for each settled entry from `start` on, and then those for the present."""
-    found, frame = [], story.first_frame
-    for index, entry in enumerate(story.entries[: settled(story, status)]):
+    found, frame = [], timeline.first_frame
+    for index, entry in enumerate(timeline.entries[: settled(timeline, status)]):
         if index >= start:
             found.append(_row(entry, frame))
         frame = (entry.step and entry.step.frame) or entry.frame or frame
     if status in LIVE:
-        return [*found, _now(story, status)]
-    if story.cut_off:
-        found.append(_row(Entry(story.seconds, story.frame, step=story.cut_off), frame))
-    halt = story.result.error if story.result and story.started.kind == "routine" else None
+        return [*found, _now(timeline, status)]
+    if timeline.cut_off:
+        found.append(_row(Entry(timeline.seconds, timeline.frame, step=timeline.cut_off), frame))
+    halt = (
+        timeline.result.error
+        if timeline.result and timeline.started.kind == "routine" and not timeline.halted
+        else None
+    )
     return [
         *found,
-        Row("end", story.seconds, "The last screen", story.frame, effect=halt or "", tone="bad" if halt else "plain"),
+        Row(
+            "end",
+            timeline.seconds,
+            "The last screen",
+            timeline.frame,
+            effect=halt or "",
+            tone="bad" if halt else "plain",
+        ),
     ]
 
 
 def frame_path(folder: Path, name: str | None) -> Path | None:
-    """A journal may come from anywhere: a name that leads out of its folder, or a link, is no frame."""
-    if not name or Path(name).name != name or not name.endswith(".png"):
-        return None
-    try:
-        return path if (path := folder / name).is_file() and not path.is_symlink() else None
-    except (OSError, ValueError):
-        return None
+    """Return what to give `runs.frames`. A journal may come from anywhere: a name that leads elsewhere is no frame."""
+    plain = name and Path(name).name == name and name.endswith(".png")
+    return folder / name if name and plain and frames.has_frame(folder / name) else None
 
 
 def frame_size(folder: Path, name: str | None) -> Size | None:
-    if not (path := frame_path(folder, name)):
-        return None
-    try:
-        with path.open("rb") as file:
-            return Size(*struct.unpack(">16xII", file.read(24)))
-    except (OSError, struct.error):
-        return None
+    return frames.read_size(path) if (path := frame_path(folder, name)) else None
 
 
-def _pending(story: Story) -> Proposal | None:
-    last = story.entries[-1] if story.entries else None
+def label(step: Step) -> str:
+    """Return the number that messages give to an action, or to the routine's step that it is a part of."""
+    return str(step.at) if step.at else f"Step {step.number}" if step.number else "-"
+
+
+def _pending(timeline: Timeline) -> Proposal | None:
+    last = timeline.entries[-1] if timeline.entries else None
     return last.proposal if last and last.proposal and last.proposal.actions and not last.step else None
 
 
@@ -86,10 +99,23 @@ def _row(entry: Entry, frame: str | None) -> Row:
     thought = (proposal.thought,) if proposal and proposal.thought else ()
     if reached := entry.reached:
         depth = len(reached.at.path) - 1
-        return Row("heading", entry.seconds, f"{reached.at}: {reached.text}", entry.frame, depth=depth)
+        title = f"{reached.at}: {reached.text}"
+        return Row("heading", entry.seconds, title, entry.frame, place=str(reached.at), depth=depth)
+    if halted := entry.halted:
+        title, effect = f"{halted.at} halted: {halted.text}", f"It {halted.problem}".removesuffix(".") + "."
+        return Row(
+            "halt",
+            entry.seconds,
+            title,
+            entry.frame,
+            places=halted.places,
+            place=str(halted.at),
+            effect=effect,
+            tone="bad",
+        )
     if step and step.at:
         about = {"after": step.frame, "action": step.action, "effect": step.effect, "depth": len(step.at.path)}
-        return Row("part", entry.seconds, str(step.action), entry.frame, tone=_tone(step), **about)  # type: ignore[arg-type]
+        return Row("part", entry.seconds, str(step.action), entry.frame, place=label(step), tone=_tone(step), **about)  # type: ignore[arg-type]
     if step:
         reasons = [*thought, step.reason]
         if proposal and proposal.finish:  # its other actions have rows of their own
@@ -124,15 +150,17 @@ def _tone(step: Step) -> Tone:
     return "warn" if step.outcome in ("skipped", "stale", "dropped") else "bad"
 
 
-def _now(story: Story, status: str) -> Row:
+def _now(timeline: Timeline, status: str) -> Row:
     if status == "paused":
-        return Row("now", story.seconds, "Paused", story.frame)
-    if waiting := story.waiting:
+        return Row("now", timeline.seconds, "Paused", timeline.frame)
+    if waiting := timeline.waiting:
         action = waiting.proposed.action
-        return Row("now", story.seconds, f"Waiting to {action}", waiting.frame, action=action, tone="warn")
-    pending = _pending(story)
-    if proposed := story.intent.proposed if story.intent else pending and pending.actions[0]:
+        return Row("now", timeline.seconds, f"Waiting to {action}", waiting.frame, action=action, tone="warn")
+    pending = _pending(timeline)
+    if proposed := timeline.intent.proposed if timeline.intent else pending and pending.actions[0]:
         reasons = tuple(filter(None, [proposed.reason or (pending.thought if pending else "")]))
-        return Row("now", story.seconds, str(proposed.action), story.frame, action=proposed.action, reasons=reasons)
-    doing = "Thinking" if story.started.kind == "task" else "Looking"
-    return Row("now", story.seconds, doing if story.frame else "Connecting to the desktop", story.frame)
+        return Row(
+            "now", timeline.seconds, str(proposed.action), timeline.frame, action=proposed.action, reasons=reasons
+        )
+    doing = "Thinking" if timeline.started.kind == "task" else "Looking"
+    return Row("now", timeline.seconds, doing if timeline.frame else "Connecting to the desktop", timeline.frame)

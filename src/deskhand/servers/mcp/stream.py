@@ -9,7 +9,9 @@ from mcp.server.context import ServerRequestContext
 from mcp_types import LoggingMessageNotification, LoggingMessageNotificationParams
 
 from deskhand.core import events
+from deskhand.core.errors import UsageError
 from deskhand.core.text import one_line
+from deskhand.runs.frames import read_png
 from deskhand.runs.logs import describe
 from deskhand.servers.mcp import replies
 from deskhand.servers.mcp.work import Work
@@ -52,15 +54,15 @@ class Stream:
     async def _show(self, frame: str | None) -> None:
         if self._logs and frame and self._work.run:
             path = self._work.run.folder / frame
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(UsageError):
                 await self._log(
-                    f"Screenshot {frame}: {await asyncio.to_thread(lambda: replies.thumbnail(path.read_bytes()))}"
+                    f"Screenshot {frame}: {await asyncio.to_thread(lambda: replies.thumbnail(read_png(path)))}"
                 )
 
     async def _advance(self, message: str) -> None:
         """Progress counts steps, and must rise with each message."""
         work, self._last_word = self._work, monotonic()
-        steps = work.run.story.steps if work.run else 0
+        steps = work.run.timeline.steps if work.run else 0
         self._progress = round(max(self._progress + 0.001, steps), 3)
         total = work.step_limit and max(work.step_limit, self._progress)
         await self._context.session.report_progress(self._progress, total, message)
