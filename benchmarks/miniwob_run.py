@@ -37,14 +37,23 @@ EASY = [
 ]  # fmt: skip
 FIRST_SEED = 1000
 """The harness was developed on seeds below this."""
+SPLIT_SEED = 2
 
 Player = Callable[[int], dict[str, Any]]
 """From a seed to the options of `deskhand.arun` that say who plays."""
 
 
+def halves() -> tuple[list[str], list[str]]:
+    """Return the tasks to develop on, which include the easy ten, and those that are only ever scored."""
+    known = all_tasks()
+    unseen = random.Random(SPLIT_SEED).sample([task for task in known if task not in EASY], len(known) // 2)
+    return [task for task in known if task not in unseen], sorted(unseen)
+
+
 def episodes(arguments: argparse.Namespace) -> list[tuple[str, int]]:
     known = all_tasks()
     suites = {"easy": EASY, "other": random.Random(1).sample([task for task in known if task not in EASY], 30)}
+    suites["development"], suites["unseen"] = halves()
     tasks = [task for name in arguments.tasks for task in suites.get(name, [name])]
     if unknown := set(tasks) - set(known):
         raise UsageError(f"MiniWoB++ has no task {min(unknown)!r}.")
@@ -124,7 +133,7 @@ async def main(arguments: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("tasks", nargs="+", help="easy (ten tasks), other (30 drawn at random), or names of tasks")
+    parser.add_argument("tasks", nargs="+", help="easy (10 tasks), other (30), development or unseen (65), or names")
     parser.add_argument("--provider", default="local")
     parser.add_argument("--model")
     parser.add_argument("--base-url")
