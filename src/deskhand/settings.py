@@ -22,8 +22,8 @@ from deskhand.safety.approval import Approver, Mode
 CONFIG_VERSION = 1
 # What a user can set once for all runs. The rest belongs to one run, or is too dangerous to leave switched on unseen.
 STANDING = (
-    "desktop", "provider", "model", "base_url", "coordinates", "policy", "step_limit", "timeout", "approval_timeout",
-    "max_cost", "max_tokens", "memory", "runs_dir", "recogniser",
+    "desktop", "provider", "model", "base_url", "coordinates", "dialect", "policy", "step_limit", "timeout",
+    "approval_timeout", "max_cost", "max_tokens", "memory", "runs_dir", "recogniser",
 )  # fmt: skip
 _OLDER_VARIABLES = {"provider": "MODEL_PROVIDER", "desktop": "VNC_SERVER"}
 
@@ -38,6 +38,7 @@ class Options(TypedDict, total=False):
     base_url: str | None
     api_key: str | None
     coordinates: Literal["pixels", "grid"] | None
+    dialect: Literal["json", "names"] | None
     detect: bool | None
     recogniser: str | Path | None
     seed: int | None
@@ -77,6 +78,7 @@ class Settings(BaseModel):
     base_url: str | None = None
     api_key: str | None = Field(None, repr=False)
     coordinates: Literal["pixels", "grid"] | None = None
+    dialect: Literal["json", "names"] | None = None
     detect: bool = False
     recogniser: Path | None = None
     seed: int | None = None
@@ -127,7 +129,7 @@ class Settings(BaseModel):
             if value := env.get(f"DESKHAND_{name.upper()}") or env.get(_OLDER_VARIABLES.get(name, "")):
                 standing[name] = value
         if given.get("provider", standing.get("provider")) != standing.get("provider") and "provider" in standing:
-            for name in ("model", "base_url", "coordinates"):  # they were meant for the other provider
+            for name in ("model", "base_url", "coordinates", "dialect"):  # they were meant for the other provider
                 standing.pop(name, None)
         try:
             return cls.model_validate(standing | given | {"env": env})

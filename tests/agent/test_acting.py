@@ -86,3 +86,10 @@ async def test_a_caret_that_moves_is_a_change(form):
     replies = [[form.click("Name"), typed("W" * 12)], *[{"type": "press", "key": "Left"}] * 7, typed("x"), DONE]
     result, _ = await drive(form, replies)
     assert (result.status, form.state.name) == ("succeeded", "WWWWWxWWWWWWW")
+
+
+async def test_a_late_answer_is_shown_to_the_model_before_its_second_click(form):
+    form.order("late", "Save", 1500)
+    result, requests = await drive(form, [form.click("Save"), form.click("Save"), DONE])
+    assert (result.success, form.state.clicked) == (True, ["Save"])
+    assert "changed since you saw it" in text_of(requests[2])

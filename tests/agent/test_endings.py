@@ -44,7 +44,7 @@ async def test_the_timeout_interrupts_a_model_call(form):
     ("reply", "status", "cause"),
     [
         (Http(401, {"error": {"message": "no"}}), "error", "key"),
-        ("I would rather not.", "error", "replies in a row"),
+        ({"type": "click"}, "error", "replies in a row"),
         ({"type": "fail", "reason": "There is no such button"}, "failed", "no such button"),
     ],
 )
@@ -52,6 +52,15 @@ async def test_a_model_that_cannot_go_on_is_not_a_success(form, reply, status, c
     result, requests = await drive(form, [reply])
     assert_ended(result.to_dict(), status, cause)
     assert len(requests) <= 4
+
+
+async def test_an_answer_in_prose_is_in_the_result_and_a_success_only_if_it_is_called_done(form):
+    said = "The status is Ready."
+    for replies, status, calls in (([said], "failed", 2), ([said, {"type": "done"}], "succeeded", 2)):
+        result, requests = await drive(form, replies, "What is the status?")
+        assert (result.status, result.answer, len(requests)) == (status, said, calls)
+    result, _ = await drive(form, [f"{said} The task is done."], "What is the status?")
+    assert result.success and said in result.answer
 
 
 async def test_a_desktop_that_dies_ends_the_run(form):

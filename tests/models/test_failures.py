@@ -49,6 +49,42 @@ async def test_a_wait_past_the_deadline_is_not_begun(limit):
             await t.propose(seconds_left=60)
 
 
+def too_large(status, what, limit, asked):
+    said = f"Request too large for model `m` on {what}: Limit {limit}, Requested {asked}. Reduce it and try again."
+    return Http(status, {"error": {"message": said, "type": "tokens", "code": "rate_limit_exceeded"}})
+
+
+@pytest.mark.parametrize(
+    ("status", "what", "limit", "prompt"),
+    [(429, "output tokens per minute (OTPM)", 1000, 0), (413, "tokens per minute (TPM)", 6000, 3000)],
+)
+async def test_a_reply_budget_over_the_rate_limit_is_lowered(status, what, limit, prompt):
+    def groq(body):
+        asked = prompt + body["max_tokens"]
+        return too_large(status, what, limit, asked) if asked > limit else DONE
+
+    async with talk("groq", [groq]) as t:
+        assert (await t.propose()).finish.done and (await t.propose()).finish.done
+        assert len(t.server.requests) == 3 and "replies are kept to" in t.notices[0]
+
+
+async def test_a_prompt_over_the_rate_limit_is_not_called_a_full_context():
+    async with talk("groq", [too_large(413, "tokens per minute (TPM)", 6000, 14_000)]) as t:
+        with pytest.raises(ModelError, match=r"rate limit of 6,000 tokens a minute.*--dialect names"):
+            await t.propose()
+        assert len(t.server.requests) == 1
+
+
+@pytest.mark.parametrize(("provider", "budgets"), [("ollama", [4096, 4096, 16_384]), ("llamacpp", [4096, 512, 2048])])
+async def test_a_model_that_thinks_past_its_budget_gets_a_larger_one(provider, budgets):
+    thought = {"choices": [{"message": {"content": "", "reasoning": "Let me see"}, "finish_reason": "length"}]}
+    async with talk(provider, [error(400, "exceeds the context size"), Http(200, thought), DONE]) as t:
+        with pytest.raises(BadReply, match="cut off"):
+            await t.propose()
+        assert (await t.propose()).finish.done
+        assert [body["max_tokens"] for body in t.server.requests] == budgets
+
+
 async def test_retries_end():
     async with talk("groq", [error(503, "Busy.")]) as t:
         with pytest.raises(ModelError, match=r"Busy.*Gave up after 6 tries"):

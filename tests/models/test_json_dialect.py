@@ -50,6 +50,9 @@ async def test_a_large_frame_is_scaled_down_and_the_click_back_up():
         ("qwen3-vl:8b", None, (1024, 768), (704, 245)),
         ("Qwen/Qwen3.5-9B", None, (1024, 768), (704, 245)),
         ("qwen3-vl:8b", "pixels", (1024, 768), (688, 320)),
+        ("Qwen3_5-9B-Q4_K_M.gguf", None, (1024, 768), (704, 245)),
+        ("mPLUG/GUI-Owl-1.5-8B-Instruct", None, (1024, 768), (704, 245)),
+        ("microsoft/Fara1.5-9B", None, (1024, 768), (704, 245)),
         ("UI-TARS-7B-DPO", None, (1024, 768), (704, 245)),
         ("Hcompany/Holo2-8B", None, (1024, 768), (704, 245)),
         ("qwen2.5vl:7b", None, (1036, 756), (680, 325)),
@@ -62,6 +65,55 @@ async def test_each_model_is_read_by_its_own_rule(model, coordinates, image, lan
     async with talk("llamacpp", [click(688, 320)], screen=(1024, 768), model=model, coordinates=coordinates) as t:
         assert await t.actions() == [f"click at {lands}"]
         assert images_of(t.server.requests[0])[0].size == image
+
+
+def xml(action, **fields):
+    parts = "".join(
+        f"<parameter={key}>\n{value}\n</parameter>\n" for key, value in {"action": action, **fields}.items()
+    )
+    return f"Action: Go on.\n<tool_call>\n<function=computer_use>\n{parts}</function>\n</tool_call>"
+
+
+def qwen(action, **fields):
+    return (
+        f"<tool_call>\n{json.dumps({'name': 'computer_use', 'arguments': {'action': action, **fields}})}\n</tool_call>"
+    )
+
+
+async def test_the_syntaxes_that_open_models_were_trained_on_are_read():
+    cases = {
+        qwen("scroll", pixels=-342): "scroll down 3",
+        qwen("scroll", pixels=5, coordinate=[10, 20]): "scroll up 5 at (10, 10)",
+        qwen("hscroll", pixels=228): "scroll right 2",
+        qwen("left_click_drag", coordinate=[10, 20]): "left button down; move to (10, 10); left button up",
+        qwen("drag", coordinate=[10, 20], coordinate2=[30, 40]): "drag from (10, 10) to (30, 20)",
+        xml("left_click", coordinate="[10, 20]"): "click at (10, 10)",
+        xml("key", keys='["ctrl", "s"]'): "press ctrl+s",
+        xml("type", text=' {"a": [1'): """type ' {"a": [1'""",
+        "Thought: It is there.\nAction: click(start_box='<|box_start|>(10,20)<|box_end|>')": "click at (10, 10)",
+        "Action: left_double(point='<point>10 20</point>')": "double click at (10, 10)",
+        "Action: right_single(start_box='[0, 0, 20, 40]')": "right click at (10, 10)",
+        "Action: drag(start_box='(10,20)', end_box='(30,40)')": "drag from (10, 10) to (30, 20)",
+        "Action: scroll(point='<point>10 20</point>', direction='down')": "scroll down 3 at (10, 10)",
+        "Action: hotkey(key='ctrl c')\n\ntype(content='it\\'s (a)\\n')": """press ctrl+c; type "it's (a)\\n\"""",
+        json.dumps({"type": "type", "text": "<function=a>"}): "type '<function=a>'",
+    }
+    async with talk("llamacpp", [*cases, "Action: finished(content='42')"], model="UI-TARS-7B") as t:
+        assert ["; ".join(await t.actions()) for _ in cases] == list(cases.values())
+        assert (await t.propose()).finish.text == "42"
+
+
+async def test_no_part_of_a_broken_reply_in_those_syntaxes_runs():
+    broken = [
+        xml("left_click", coordinate="[10, 20]") + "<function=computer_use><parameter=action>ty",
+        "Action: click(point='(10,20)')\nor else click(point='(30,40)')",
+        "Action: click(point=__import__('os').getpid())",
+        "Action: click(point='the button')",
+    ]
+    async with talk("llamacpp", broken) as t:
+        for _ in broken:
+            with pytest.raises(BadReply, match="Nothing in that reply was run"):
+                await t.propose()
 
 
 async def test_the_grid_ends_at_999_even_on_a_wider_screen():

@@ -8,7 +8,7 @@ import pytest
 from deskhand.core.errors import ModelError
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point
-from deskhand.models.base import BadReply
+from deskhand.models.base import BadReply, PlainReply
 from deskhand.models.native.model import MOST_IMAGES
 from tests.support.loopback import Http, Rejection
 from tests.support.native_servers import WARNING, flagged, images_in, size_of, words_in
@@ -228,6 +228,47 @@ async def test_giving_up_is_not_success(text, done):
         assert (await t.propose()).finish.done is done
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "There is no such button on this screen.",
+        "I clicked Save, but the application refused it.",
+        "The form requires an administrator.",
+        "I didn’t manage to get it saved.",
+        "Das ging leider nicht.",
+        "Next I will make sure that the task is done.",
+        "42",
+    ],
+)
+async def test_a_last_message_that_claims_nothing_is_not_success(text):
+    async with talk("openai", [text, "FAILED: no."]) as t:
+        with pytest.raises(PlainReply, match="DONE:"):
+            await t.propose()
+        assert not (await t.propose()).finish.done
+
+
+NOT_STORED = "Item with id 'rs_0' not found. Items are not persisted when `store` is set to false."
+
+
+@pytest.mark.parametrize("provider", ["openai", "azure"])
+@pytest.mark.parametrize("failure", [Http(404, {"error": {"message": NOT_STORED}}), Http(500)])
+async def test_a_server_that_fails_on_a_replayed_turn_gets_each_turn_afresh(provider, failure, monkeypatch):
+    monkeypatch.setattr("deskhand.models.failures.FIRST_PAUSE", 0.001)
+    async with talk(provider, [lambda body: failure if len(body["input"]) > 1 else [click(provider, 7, 0)]]) as t:
+        assert [await t.actions() for _ in range(3)] == [["click at (7, 0)"]] * 3
+        assert "2. click at (7, 0)" in words_in(t.server.requests[-1]) and len(t.server.requests[-2]["input"]) == 1
+        assert not any(body["store"] for body in t.server.requests)
+
+
+async def test_gemini_is_never_told_that_a_flag_was_declined():
+    async with talk("gemini", [[flagged(click("gemini", 7, 0))], "Done."]) as t:
+        await t.propose()
+        t.report("skipped")
+        await t.propose()
+        said = words_in(t.server.requests[-1])
+        assert "safety_acknowledgement" not in said and "not run (skipped)" in said
+
+
 @every_api
 async def test_a_question_is_not_success(provider):
     async with talk(provider, ["The form is filled in. Should I submit it?", [click(provider, 7, 0)]]) as t:
@@ -277,3 +318,26 @@ async def test_the_stand_ins_would_catch_a_broken_rule(provider, before, after, 
         broken = json.loads(json.dumps(t.server.requests[-1]).replace(before, after))
         with pytest.raises(Rejection, match=why):
             t.server.check(t.server.paths[-1], t.server.headers[-1], broken)
+
+
+@every_tool
+async def test_named_actions_are_function_tools_beside_the_computer_tool(provider, model):
+    calls = [("fill", {"target": "Name", "text": "Ada"}), ("click_target", {"target": {"text": "Pay", "row": "Bob"}})]
+    mixed = [("check", {"target": "Agree"}), click(provider, 7, 0, model)]
+    async with talk(provider, [calls, mixed, [("select", {"target": "Team"})], "Done."], model=model) as t:
+        proposed = [str(each.action) for each in (await t.propose()).actions]
+        assert proposed == ["fill 'Name' with 'Ada'", "click {text: 'Pay', row: 'Bob'}"]
+        t.report("missed", "dropped", detail='found no match; it saw only "Names"')
+        assert await t.actions() == ["check 'Agree'", "click at (7, 0)"]
+        assert "it saw only" in words_in(t.server.latest()) and images_in(t.server.latest())
+        with pytest.raises(BadReply, match="select: "):
+            await t.propose()
+        assert (await t.propose()).finish.done
+
+
+@every_api
+async def test_a_verb_that_needs_an_excluded_action_is_not_offered(provider):
+    async with talk(provider, ["Done."], excluded_actions=["type_text_at", "menu"]) as t:
+        await t.propose()
+        tools = words_in(t.server.requests[0]["tools"])
+        assert '"select"' in tools and '"fill"' not in tools and '"menu"' not in tools

@@ -166,9 +166,9 @@ BLIND = Http(500, {"error": {"message": "image input is not supported - hint: yo
         ("together", {}, [BLIND]),
     ],
 )
-async def test_a_text_only_model_works_by_labels(trial, provider, routes, first):
+async def test_a_text_only_model_works_by_names(trial, provider, routes, first):
     await trial.uncover()
-    server = ChatServer([*first, {"action": "click", "label": "Count"}], routes=routes)
+    server = ChatServer([*first, {"type": "click", "target": "Count"}], routes=routes)
     result = await trial.run(provider, [], server=server, model="big-70b", step_limit=1)
     assert trial.clicked == ["Count"], result.error
     assert not images_of(server.requests[-1]) and "Count" in text_of(server.requests[-1])

@@ -85,6 +85,14 @@ def test_ways_of_calling_a_tool(name, arguments):
         ({"type": "wait", "seconds": 0.5}, "wait 0.5 s"),
         ({"type": "zoom", "region": [10, 20, 110, 70]}, "zoom into 100x50 at (10, 20)"),
         ({"type": "zoom", "region": {"x": 10, "y": 20, "width": 100, "height": 50}}, "zoom into 100x50 at (10, 20)"),
+        ({"type": "click", "target": "Save", "x": 1, "y": 2}, "click at (1, 2)"),
+        ({"type": "double_click", "target": "a.txt"}, "double click 'a.txt'"),
+        ({"type": "click", "target": "Pay", "row": "Bob"}, "click {text: 'Pay', row: 'Bob'}"),
+        ({"type": "fill", "target": "Name", "text": ""}, "fill 'Name' with ''"),
+        ({"type": "type", "target": "Age", "text": 42, "press_enter": True}, "fill 'Age' with '42'; press enter"),
+        ({"type": "select", "target": "Team", "option": "Sales"}, "select 'Sales' in 'Team'"),
+        ({"type": "uncheck", "target": "Agree"}, "uncheck 'Agree'"),
+        ({"type": "menu", "path": ["File", "Open"]}, "menu 'File > Open'"),
         (f"{CLICK}\n{OTHER}", "click at (10, 20); click at (30, 40)"),
     ],
 )
@@ -132,6 +140,10 @@ def test_the_reason_comes_from_the_action_or_else_from_around_it():
         (f'["press enter", {CLICK}]', "JSON object"),
         ('{"type": "click", "x": 10}', "y is missing"),
         ('{"type": "click"}', "x is missing"),
+        ('{"type": "fill", "text": "Ada"}', "target is missing"),
+        ('{"type": "fill", "target": "Name"}', "text is missing"),
+        ('{"type": "check", "target": "Agree", "checked": false}', "no field 'checked'"),
+        ('{"type": "click", "target": {"image": "/etc/passwd"}}', "Bad named: target"),
         ('{"type": "click", "x": -5, "y": 20}', "out of range"),
         ('{"type": "click", "x": 1024, "y": 20}', "0 to 1023"),
         ('{"type": "click", "x": 0.5, "y": 0.25}', "fractions"),
@@ -191,6 +203,7 @@ def test_no_part_of_a_truncated_batch_runs(batch, data):
 
 names = st.sampled_from(
     "type action actions name arguments function x y to_x to_y text key keys clicks region button double seconds "  # noqa: SIM905
+    "target option path fill select menu row "
     "click drag scroll zoom hotkey press wait done move direction coordinate success".split()
 )
 anything = st.recursive(

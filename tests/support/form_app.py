@@ -98,6 +98,7 @@ ORDERS = {
     "video": video,
     "dialog": dialog,
     "say": say,
+    "late": lambda key, wait: widgets[key].config(command=lambda: (clicked.append(key), root.after(wait, say, "Paid"))),
     "configure": lambda key, options: widgets[key].config(**options),
     "move": lambda key, x, y: widgets[key].place(x=x, y=y),
 }

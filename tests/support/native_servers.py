@@ -43,7 +43,8 @@ def images_in(value):
     found = []
     for part in _walk(value):
         if "image_url" in part:
-            found.append(re.fullmatch(r"data:(.*?);base64,(.*)", part["image_url"]).groups())
+            url = part["image_url"]["url"] if isinstance(part["image_url"], dict) else part["image_url"]
+            found.append(re.fullmatch(r"data:(.*?);base64,(.*)", url).groups())
         elif "data" in part and (kind := part.get("media_type") or part.get("mimeType") or part.get("mime_type")):
             found.append((kind, part["data"]))
     return [(kind, base64.urlsafe_b64decode(data)) for kind, data in found]
@@ -104,7 +105,10 @@ class AnthropicServer(NativeServer):
         return {"type": "error", "error": {"type": "invalid_request_error", "message": message}}
 
     def check(self, path, headers, body):
-        (tool,) = body["tools"]
+        if "tools" not in body:
+            return
+        tool, *functions = body["tools"]
+        require(all(each.keys() == {"name", "description", "input_schema"} for each in functions), "Bad custom tool.")
         version, beta = next((tool, beta) for name, tool, beta in self.TOOLS if re.match(name, body["model"]))
         require(tool["type"] == version, f"{body['model']} does not take {tool['type']}")
         require(not beta or beta in headers.get("anthropic-beta", ""), "The tool's beta header is missing.")
@@ -140,23 +144,25 @@ class AnthropicServer(NativeServer):
             require(results == blocks[: len(results)], "Tool results must come first.")
             require([r["tool_use_id"] for r in results] == [c["id"] for c in waiting], "Results do not match calls.")
             for call, result in zip(waiting, results, strict=True):
-                require(result.get("toolset_name") == ("computer" if toolset else None), "Bad toolset_name.")
+                require(result.get("toolset_name") == call.get("toolset_name"), "Bad toolset_name.")
                 may_show = not result.get("is_error") and (not toolset or call["name"] in ("screenshot", "zoom"))
                 require(may_show or not images_in(result), "This result may hold only text.")
             waiting = []
 
     def _prefix(self, body, length):
         # Hashing the first and the last is enough: each earlier message was the last for some other block.
-        return _digest([body["system"], body["tools"], length, body["messages"][length - 1]])
+        return _digest([body["system"], body.get("tools"), length, body["messages"][length - 1]])
 
     def response(self, text, calls, body):
-        number, toolset = len(self.issued), "name" not in body["tools"][0]
+        number, toolset = len(self.issued), "name" not in body.get("tools", [{}])[0]
         signature = f"{number}-{self._prefix(body, len(body['messages']))}"
         content = [{"type": "thinking", "thinking": "", "signature": signature}, {"type": "text", "text": text}]
         for index, (name, given) in enumerate(calls):
             member = {"toolset_name": "computer", "name": name, "input": given}
             single = {"name": "computer", "input": {"action": name} | given}
-            content.append({"type": "tool_use", "id": f"toolu_{number}_{index}"} | (member if toolset else single))
+            own = any(tool.get("name") == name for tool in body["tools"][1:])
+            call = {"name": name, "input": given} if own else member if toolset else single
+            content.append({"type": "tool_use", "id": f"toolu_{number}_{index}"} | call)
         self.issued[signature] = content
         usage = {"input_tokens": 100, "cache_read_input_tokens": 900, "output_tokens": 50}
         stop = "tool_use" if calls else "end_turn"
@@ -173,7 +179,8 @@ class OpenAIServer(NativeServer):
         return "id" in item
 
     def check(self, path, headers, body):
-        (tool,) = body["tools"]
+        tool, *functions = body["tools"]
+        require(all(each["type"] == "function" and each["parameters"] for each in functions), "Bad function tool.")
         if "preview" in body["model"]:
             require({"display_width", "display_height", "environment"} < tool.keys(), "Bad preview tool.")
             require(body.get("truncation") == "auto", "truncation must be auto.")
@@ -190,6 +197,10 @@ class OpenAIServer(NativeServer):
                 require(item["type"] == "reasoning" or "id" in items[index - 1], "Its reasoning item is missing.")
             if item.get("type") == "computer_call":
                 waiting[item["call_id"]] = item["pending_safety_checks"] or []
+            elif item.get("type") == "function_call":
+                waiting[item["call_id"]] = None
+            elif item.get("type") == "function_call_output":
+                require(waiting.pop(item["call_id"], "") is None, "No such function call.")
             elif item.get("type") == "computer_call_output":
                 require(item["call_id"] in waiting, "No such computer call.")
                 require(item["output"]["type"] == "computer_screenshot" and images_in(item), "An image is required.")
@@ -202,13 +213,17 @@ class OpenAIServer(NativeServer):
         output = [{"type": "reasoning", "id": f"rs_{number}", "summary": []}]
         if "reasoning.encrypted_content" in body.get("include", ()):
             output[0]["encrypted_content"] = f"sealed-{number}"
-        if calls:
+        functions = [call for call in calls if any(tool.get("name") == call[0] for tool in body["tools"])]
+        for index, (name, given) in enumerate(functions):
+            ids = {"id": f"fc_{number}_{index}", "call_id": f"call_{number}_{index}"}
+            output.append({"type": "function_call", **ids, "name": name, "arguments": json.dumps(given)})
+        if calls := [call for call in calls if call not in functions]:
             listed = [{"type": name} | given for name, given, *_ in calls]
             checks = [{"id": "sc_1", "code": "sensitive_domain", "message": call[2]} for call in calls if call[2:]]
             call = {"type": "computer_call", "id": f"cu_{number}", "call_id": f"call_{number}", "status": "completed"}
             call |= {"action": listed[0]} if "preview" in body["model"] else {"actions": listed}
             output.append(call | {"pending_safety_checks": checks or None})
-        else:
+        elif not functions:
             content = [{"type": "output_text", "text": text, "annotations": []}]
             output.append({"type": "message", "id": f"msg_{number}", "role": "assistant", "content": content})
         self.issued |= {item["id"]: item for item in output}

@@ -1,5 +1,6 @@
 """What happens in each of the loop's four nodes. Each returns the name of the next."""
 
+import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
@@ -8,13 +9,14 @@ from typing import Literal
 
 from deskhand.agent.limits import Limits
 from deskhand.agent.progress import LoopDetector
+from deskhand.agent.unanswered import UnansweredInputs
 from deskhand.control.controller import Cleared, Controller
 from deskhand.control.deadline import Deadline
-from deskhand.core.actions import Action, Zoom
+from deskhand.core.actions import Action, Named, Zoom
 from deskhand.core.events import Asked, Refused, Replied
 from deskhand.core.frame import Frame
 from deskhand.core.outcomes import Finish, Halt, Proposed, Step
-from deskhand.models.base import BadReply, Model, Observation
+from deskhand.models.base import BadReply, Model, Observation, PlainReply
 from deskhand.runs.logs import summarise
 
 Next = Literal["observe", "propose", "gate", "act", "end"]
@@ -45,6 +47,7 @@ class Agent:
         limits: Limits,
         deadline: Deadline,
         *,
+        play_named: Callable[[Cleared], Awaitable[Step]],
         notes: list[str],
         briefing: str = "",
         history: Iterable[Step] = (),
@@ -53,19 +56,23 @@ class Agent:
     ) -> None:
         """Whatever is added to `notes`, at any time, is told to the model on its next call."""
         self.answer = ""
-        self._notes, self._read_tooltip = notes, read_tooltip
+        self._notes, self._read_tooltip, self._play_named = notes, read_tooltip, play_named
         self._task, self._model, self._controller = task, model, controller
         self._limits, self._deadline, self._briefing, self._dry_run = limits, deadline, briefing, dry_run
-        self._history = list(history)
-        self._progress = LoopDetector()
+        self._history = _without_parts(history)
+        self._progress, self._unanswered = LoopDetector(), UnansweredInputs(controller.screen)
         self._last_turn: _Turn | None = None
         self._bad_replies = 0
+        self._prose = ""
+        """What the model said in place of its last reply, which may be its answer."""
         self._watched_for_clocks = False
 
     async def observe(self) -> Next:
         self._turn = _Turn(await self._controller.observe())
         if self._controller.moved_by_itself:
             self._progress.screen_moved()
+            self._unanswered.clear()
+            self._mention_late_change()
         return "propose"
 
     async def propose(self) -> Next:
@@ -81,6 +88,8 @@ class Agent:
             briefing=self._briefing,
             seconds_left=self._deadline.seconds_left,
             notify=recorder.note,
+            screen=self._controller.screen,
+            redact=self._controller.secrets.redact,
         )
         self._last_turn = turn
         self._notes.clear()
@@ -98,34 +107,54 @@ class Agent:
             raise Halt("dry_run", f"Nothing was sent. The model's first proposal: {summarise(proposal)}")
         self._bad_replies = 0
         turn.pending.extend(map(self._controller.secrets.redact_proposed, proposal.actions))
-        turn.finish = proposal.finish
+        turn.finish, prose, self._prose = proposal.finish, self._prose, ""
+        if turn.finish and not turn.finish.text:
+            turn.finish = Finish(done=turn.finish.done, text=prose)
         return self._onward()
 
     async def gate(self) -> Next:
         self._limits.before_step()
-        proposed = self._turn.pending.popleft()
+        turn = self._turn
+        batch = [each.action for each in turn.pending]
+        due = None if turn.results else await asyncio.to_thread(self._unanswered.due, batch, turn.frame)
+        proposed = turn.pending.popleft()
+        if due and (stale := await self._controller.look_again(proposed, due)):
+            return await self._take(stale)
         if self._read_tooltip and (tooltip := await self._read_tooltip(proposed.action)):
             proposed = proposed.model_copy(update={"tooltip": tooltip})
         verdict = await self._controller.vet(proposed)
         if isinstance(verdict, Step):
             return await self._take(verdict)
-        self._turn.cleared = verdict
+        turn.cleared = verdict
         return "act"
 
     async def act(self) -> Next:
         turn = self._turn
         assert turn.cleared
-        step = await self._controller.carry_out(turn.cleared)
+        notes = len(self._notes)
+        named = isinstance(turn.cleared.proposed.action, Named)
+        step = await (self._play_named if named else self._controller.carry_out)(turn.cleared)
+        if named and len(self._notes) > notes:  # a locator's own looks would hide that from the rest of the batch
+            self._controller.pause.overtaken = "A person sent a correction."
         if isinstance(step.action, Zoom) and step.number:
             turn.zooms[len(turn.results)] = turn.cleared.frame.crop(step.action.region)
+        if step.outcome == "done" and step.action.sends_input:
+            self._unanswered.note(step, turn.cleared.frame)
         return await self._take(step)
+
+    def _mention_late_change(self) -> None:
+        """The model is about to be told that its last input changed nothing, which may no longer be true."""
+        results = self._last_turn.results if self._last_turn else []
+        if results and (step := results[-1]).changed is False and step.action.sends_input:
+            late = {"detail": "That was at first: the screen has changed since, so do not repeat it unseen."}
+            results[-1] = self._history[-1] = step.model_copy(update=late)
 
     async def _take(self, step: Step) -> Next:
         turn = self._turn
         steps = [step]
-        if step.number:
+        if step.outcome in ("done", "missed"):
             self._limits.after_step()
-        else:  # the rest of the batch, and any claim to be done, counted on this action
+        if step.outcome != "done":  # the rest of the batch, and any claim to be done, counted on this action
             steps += [
                 self._controller.refuse(each, "dropped", "An earlier action did not run.") for each in turn.pending
             ]
@@ -157,7 +186,28 @@ class Agent:
         self._controller.recorder.emit(Refused(error=str(error), reply=error.reply[:20_000], usage=error.usage))
         self._limits.after_call(error.usage)
         self._bad_replies += 1
+        if isinstance(error, PlainReply):
+            if self._prose:
+                said = "\n".join(dict.fromkeys([self._prose, error.reply]))
+                raise Halt("failed", f"The model did not say that the task is done. It said: {said}", said)
+            self._prose = error.reply
         if self._bad_replies >= MOST_BAD_REPLIES:
-            raise Halt("error", f"{MOST_BAD_REPLIES} replies in a row could not be used. The last: {error}")
+            raise Halt(
+                "error",
+                f"{MOST_BAD_REPLIES} replies in a row could not be used. The last: {error}",
+                self._prose or None,
+            )
         self._notes.append(f"Your last reply was refused, and nothing was done. {error}")
         return "observe"
+
+
+def _without_parts(history: Iterable[Step]) -> list[Step]:
+    """Return the steps without the inputs of each named action that came to its end."""
+    steps: list[Step] = []
+    for step in history:
+        while isinstance(step.action, Named) and steps and steps[-1].at and steps[-1].at.section == "model":
+            if steps[-1].outcome == "unknown":
+                break
+            steps.pop()
+        steps.append(step)
+    return steps

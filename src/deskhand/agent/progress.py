@@ -5,7 +5,7 @@ from deskhand.core.outcomes import Halt, Outcome, Status, Step
 
 MOST_REPEATS = 5
 MOST_REFUSALS = 5
-_STATUS: dict[Outcome, Status] = {"excluded": "blocked", "stale": "stuck"}
+_STATUS: dict[Outcome, Status] = {"excluded": "blocked", "stale": "stuck", "missed": "stuck"}
 
 
 class LoopDetector:

@@ -4,6 +4,7 @@ import asyncio
 
 from deskhand.agent.agent import Agent
 from deskhand.agent.limits import Limits
+from deskhand.api.named import ModelSteps
 from deskhand.api.setup import Setup
 from deskhand.api.tasks import model_for
 from deskhand.control.controller import Controller
@@ -35,6 +36,9 @@ class ModelRepairer:
         model = await asyncio.to_thread(model_for, self._setup, recorder.note)
         try:
             await model.start(recorder.note)
-            await run_agent(Agent(task, model, controller, limits, deadline, notes=[], briefing=briefing))
+            named = ModelSteps(controller).carry_out
+            await run_agent(
+                Agent(task, model, controller, limits, deadline, play_named=named, notes=[], briefing=briefing)
+            )
         finally:
             await model.close()

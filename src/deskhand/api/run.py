@@ -303,7 +303,8 @@ class Run:
 
     async def _record_end(self, ending: Halt) -> RunResult:
         redact, story = self._setup.secrets.redact, self.story
-        answer, error = (ending.reason, None) if ending.status == "dry_run" else (self._answer, ending.reason)
+        said = self._answer if ending.answer is None else ending.answer
+        answer, error = (ending.reason, None) if ending.status == "dry_run" else (said, ending.reason)
         result = RunResult(
             status=ending.status,
             verified=self._verified,
@@ -337,7 +338,7 @@ class Run:
 
 def _as_ending(error: BaseException) -> Halt:
     if isinstance(error, Halt):
-        return Halt(error.status, error.reason)
+        return Halt(error.status, error.reason, error.answer)
     if isinstance(error, DeskhandError):
         return Halt("error", str(error))
     logging.getLogger("deskhand").debug("Unexpected error", exc_info=error)

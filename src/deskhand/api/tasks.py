@@ -6,6 +6,7 @@ from functools import partial
 
 from deskhand.agent.agent import Agent
 from deskhand.agent.limits import Limits
+from deskhand.api.named import ModelSteps
 from deskhand.api.run import Job
 from deskhand.api.setup import Setup
 from deskhand.control.controller import Controller
@@ -27,7 +28,7 @@ def model_for(setup: Setup, notify: Notify) -> Model:
     model = settings.model
     if not isinstance(model, Model):
         shared = settings.model_dump(
-            include={"provider", "base_url", "api_key", "coordinates", "detect", "seed", "recogniser"}
+            include={"provider", "base_url", "api_key", "coordinates", "dialect", "detect", "seed", "recogniser"}
         )
         excluded = sorted(setup.policy.excluded)
         model = open_model(ModelSettings(**shared, model=model, excluded_actions=excluded, env=settings.env), notify)
@@ -80,6 +81,7 @@ class TaskJob(Job):
             controller,
             limits,
             deadline,
+            play_named=ModelSteps(controller).carry_out,
             notes=self._notes,
             briefing=self._briefing(),
             history=history,

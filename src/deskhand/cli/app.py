@@ -27,7 +27,7 @@ COMMANDS = {
     "fleet": ("fleet:app", "Queue work for many desktops, and run the workers that do it."),
     "sandbox": ("sandbox:sandbox", "Keep a private desktop open."),
     "credentials": ("credentials:app", "Store desktops and their passwords by name."),
-    "providers": ("providers:providers", "Show the model providers, and which are ready."),
+    "providers": ("providers:app", "Show which model providers are ready, and check one."),
     "doctor": ("doctor:doctor", "Say what works on this machine, and how to mend what does not."),
 }
 

@@ -42,6 +42,8 @@ class ModelFlags:
     """The address of the model's server."""
     coordinates: Literal["pixels", "grid"] | None = None
     """How the model gives points: pixels of the image, or a 0-999 grid."""
+    dialect: Literal["json", "names"] | None = None
+    """names sends the screen in words, and no image. json passes over a native computer tool."""
     detect: bool = False
     """Tell the model of the buttons, fields and text on the screen."""
     seed: int | None = None

@@ -37,7 +37,7 @@ class Progress:
             case events.Asked():
                 self._spin("Thinking")
             case events.Replied(proposal=proposal):
-                self._usage += proposal.usage
+                self._usage, self._indent = self._usage + proposal.usage, None
                 if proposal.thought:
                     tell(f"     {one_line(proposal.thought, 300)}", "italic")
                 tell(f"     replied in {event.seconds:.1f} s; so far {describe_usage(self._usage)}", "dim")

@@ -3,7 +3,9 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
+
+from cyclopts import App
 
 from deskhand.cli import flags
 from deskhand.cli.output import print_json, print_table, say, tell
@@ -12,7 +14,10 @@ from deskhand.core.errors import UsageError
 if TYPE_CHECKING:
     from deskhand.cli.ask import Keyboard
 
+app = App(name="providers", help="Show which model providers are ready, and check one.")
 
+
+@app.default
 def providers(*, as_json: flags.Json = False) -> None:
     """Show the model providers, and which are ready."""
     from deskhand.models.readiness import survey
@@ -28,6 +33,48 @@ def providers(*, as_json: flags.Json = False) -> None:
         [(row.name, row.model or "(the one loaded)", f"{'yes' if row.ready else 'no'}: {row.detail}") for row in rows],
     )
     say(f"\nWithout --provider, a run uses {default}.", "dim")
+
+
+@app.command
+def check(
+    provider: str | None = None,
+    *,
+    model: str | None = None,
+    base_url: str | None = None,
+    coordinates: Literal["pixels", "grid"] | None = None,
+    dialect: Literal["json", "names"] | None = None,
+    as_json: flags.Json = False,
+) -> int:
+    """Spend one or two calls on a built-in picture, to see whether the key, model, vision and coordinates work.
+
+    The flags are those of `deskhand run`. No desktop is touched.
+    """
+    from deskhand.models.base import ModelSettings
+    from deskhand.models.open import open_model
+    from deskhand.models.probe import Report, probe
+    from deskhand.runs.reports import describe_usage
+    from deskhand.settings import Settings
+
+    given = {"provider": provider, "model": model, "base_url": base_url, "coordinates": coordinates, "dialect": dialect}
+    settings = Settings.load(flags.options(**given))
+    opened = open_model(ModelSettings(**settings.model_dump(include=set(given)), env=settings.env), tell)
+
+    async def try_it() -> Report:
+        try:
+            return await probe(opened, tell)
+        finally:
+            await opened.close()
+
+    report = asyncio.run(try_it())
+    if as_json:
+        checks = [{"name": name, "passed": passed, "detail": said} for name, (passed, said) in report.checks.items()]
+        about = {"provider": opened.provider, "model": opened.name, "usage": report.usage.model_dump()}
+        print_json({"success": report.passed, **about, "checks": checks})
+    else:
+        for name, (passed, said) in report.checks.items():
+            say(f"{'ok    ' if passed else 'FAILED'}  {name}: {said}", "" if passed else "red")
+        say(f"Used {describe_usage(report.usage)}.", "dim")
+    return 0 if report.passed else 1
 
 
 async def ask_provider(keyboard: "Keyboard", env: Mapping[str, str]) -> str | None:

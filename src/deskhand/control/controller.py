@@ -20,7 +20,7 @@ from deskhand.control.gate import Gate
 from deskhand.control.labels import label_at
 from deskhand.control.pause import Pause
 from deskhand.control.rollback import Rollback
-from deskhand.core.actions import Action, Click, MouseDown, Move, PointerAction, SetClipboard, Type, Wait
+from deskhand.core.actions import Action, Click, MouseDown, Move, Named, PointerAction, SetClipboard, Type, Wait
 from deskhand.core.errors import ActionError, DeskhandError, DesktopError
 from deskhand.core.events import Acted, Intended
 from deskhand.core.frame import Frame
@@ -172,13 +172,13 @@ class Controller:
         Without `settle`, the step's `changed` is None.
         """
         proposed = action if isinstance(action, Proposed) else Proposed(action=action)
+        await self.pause.wait()
+        if why := self.pause.overtaken:  # the target was found before that, and may have moved
+            return self.refuse(proposed, "stale", f"{why} Look again.")
         if vetted:
             await self.observe()
             cleared = await self.vet(proposed)
             return cleared if isinstance(cleared, Step) else await self.carry_out(cleared, settle=settle, wary=wary)
-        await self.pause.wait()
-        if why := self.pause.overtaken:  # the target was found before that, and may have moved
-            return self.refuse(proposed, "stale", f"{why} Look again.")
         frame = await self._watcher.look()
         verdict = await self._judge(proposed, frame, read_label=False)
         if isinstance(verdict, Step):
@@ -205,6 +205,18 @@ class Controller:
             await self._rollback.find_caret(proposed.action, self._watcher.look)
         frame = await self._watcher.look()
         return await self._check_fresh(proposed, frame) or Cleared(proposed, frame, approved=asking)
+
+    async def look_again(self, proposed: Proposed, until: float) -> Step | None:
+        """Watch the whole screen until that time. Refuse the action if it has changed since the model saw it."""
+        while self._freshness:
+            late = monotonic() >= until
+            if await self._freshness.has_changed(await self._watcher.look()):
+                why = "The screen has changed since you saw it, perhaps in late answer to the same input. Look again."
+                return self.refuse(proposed, "stale", why)
+            if late:
+                break
+            await asyncio.sleep(0.1)
+        return None
 
     async def carry_out(self, cleared: Cleared, *, settle: bool = True, wary: bool = True) -> Step:
         async with self.pause.sending:
@@ -292,13 +304,17 @@ class Controller:
         return action.points or ((here,) if here and isinstance(action, PointerAction) else ())
 
     def _filled(self, action: Action) -> Action:
-        if not isinstance(action, Type | SetClipboard) or not PLACEHOLDER.search(action.text):
+        if not isinstance(action, Type | SetClipboard | Named) or not PLACEHOLDER.search(action.text):
             return action
         if isinstance(action, SetClipboard):
             raise ActionError("A secret can be typed, but never goes on the clipboard.")
         return action.model_copy(update={"text": self.secrets.fill(action.text)})
 
     async def _send(self, action: Action) -> None:
+        if isinstance(action, Named):
+            raise ActionError(
+                "A named action is for a model to propose. Use a locator, such as `field(...).fill(...)`."
+            )
         if isinstance(action, Wait):
             await asyncio.sleep(action.seconds)
         elif action.sends_input:

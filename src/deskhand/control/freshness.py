@@ -6,7 +6,7 @@ nothing of ours caused count, so an earlier action of the same batch does not tr
 
 from collections.abc import Sequence
 
-from deskhand.core.actions import Action, KeyDown, Press, Type
+from deskhand.core.actions import Action, KeyDown, Named, Press, Type
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect, Size
 from deskhand.vision.changes import only_recoloured
@@ -39,23 +39,24 @@ class Freshness:
         if self._acted:
             self._expected, self._window = frame, window
 
+    async def has_changed(self, now: Frame) -> bool:
+        """Return whether anything, anywhere, has changed that none of our actions explains."""
+        if now.size != self._expected.size:
+            return True
+        await self._look(now)
+        return bool(self._foreign)
+
     async def objection(
         self, action: Action, points: Sequence[Point], now: Frame, window: str | None, pointer: Point | None
     ) -> str | None:
         """Why the action must not be sent, if so."""
-        before, self._expected = self._expected, now
-        if now.size != before.size:
+        if now.size != self._expected.size:
+            self._expected = now
             return f"The screen's size changed to {now.size}."
-        if self._moving:  # blanked, or a dialog that overlaps a video would pass for a part of it
-            before, now = masked(before, self._moving), masked(now, self._moving)
-        self._foreign += [
-            (change.rect, change.rect.height <= TALLEST_CONTROL and only_recoloured(before, now, change.rect))
-            for change in await compare(before, now)
-            if not (change.is_faint or change.is_caret or _is_block_caret(before, now, change.rect))
-        ]
+        await self._look(now)
         hovered = [*points, *([pointer] if pointer else [])]
         changed = [rect for rect, shaded in self._foreign if not (shaded and any(map(rect.grow(4).contains, hovered)))]
-        if isinstance(action, Type | Press | KeyDown):
+        if isinstance(action, Type | Press | KeyDown | Named):  # a name too may now mean a thing of another window
             if window != self._window:
                 return "Another window has taken the keyboard."
             if any(map(is_dialog_sized, changed)):
@@ -64,6 +65,16 @@ class Freshness:
             if any(rect.intersect(Rect.around(point, *TARGET)).area for rect in changed):
                 return f"The screen around {point} changed while you were deciding."
         return None
+
+    async def _look(self, now: Frame) -> None:
+        before, self._expected = self._expected, now
+        if self._moving:  # blanked, or a dialog that overlaps a video would pass for a part of it
+            before, now = masked(before, self._moving), masked(now, self._moving)
+        self._foreign += [
+            (change.rect, change.rect.height <= TALLEST_CONTROL and only_recoloured(before, now, change.rect))
+            for change in await compare(before, now)
+            if not (change.is_faint or change.is_caret or _is_block_caret(before, now, change.rect))
+        ]
 
 
 def _is_block_caret(before: Frame, now: Frame, rect: Rect) -> bool:

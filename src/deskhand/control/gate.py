@@ -38,6 +38,8 @@ class Gate:
         if proposed.flag is not None:
             return True
         mode = self._asking.mode
+        if mode == "always" and proposed.at and proposed.at.section == "model":  # a part of what has been approved
+            mode = "auto"
         return proposed.action.sends_input and (mode == "always" or (mode == "auto" and risk is not None))
 
     async def ask(

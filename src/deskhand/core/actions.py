@@ -4,7 +4,7 @@ Each model dialect and wire format converts to it at its own edge. Journals stor
 field with a default, but never loses or renames one.
 """
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
@@ -234,9 +234,63 @@ class Zoom(BaseAction):
         return f"zoom into {self.region}"
 
 
+class Verb(NamedTuple):
+    about: str
+    argument: str = ""
+    """What a model calls the `text` of a `Named`, if the verb takes one."""
+
+
+VERBS = {
+    "click": Verb("clicks a button, link, tab or any words"),
+    "fill": Verb("makes a field hold exactly this text", "text"),
+    "select": Verb("picks an option of a list", "option"),
+    "check": Verb("ticks a box or a radio button, unless it is ticked"),
+    "uncheck": Verb("clears a box, unless it is clear"),
+    "menu": Verb("takes an item of the menu bar, such as File > Save As", "path"),
+}
+"""The prompts, schemas and tools of every dialect are made from this."""
+
+TargetKey = Literal["text", "label", "kind", "row", "near", "within", "nth", "of"]
+Target = str | dict[TargetKey, str | int]
+"""A control's name, or a description as in a routine."""
+
+
+class Named(BaseAction):
+    """A verb and its target. A locator finds that, sends the inputs that it takes, and proves their effect."""
+
+    type: Literal["named"] = "named"
+    verb: str
+    target: Target | None = None
+    text: Text = ""
+    button: Button = "left"
+    clicks: int = Field(default=1, ge=1, le=10)
+    hold: Chord = ()
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.verb not in VERBS:
+            raise ValueError(f"the verbs are {', '.join(VERBS)}")
+        if not self.target and self.verb != "menu":
+            raise ValueError("target is missing")
+        if not self.text.strip() and self.verb in ("select", "menu"):
+            raise ValueError(f"{VERBS[self.verb].argument} is missing")
+        return self
+
+    def __str__(self) -> str:
+        target = self.target or ""
+        name = _quoted(target) if isinstance(target, str) else ", ".join(f"{k}: {v!r:.200}" for k, v in target.items())
+        name, text = name if isinstance(target, str) else f"{{{name}}}", _quoted(self.text)
+        return {
+            "click": f"{Click(button=self.button, clicks=self.clicks)} {name}{_holding(self.hold)}",
+            "fill": f"fill {name} with {text}",
+            "select": f"select {text} in {name}",
+            "menu": f"menu {text}" + f" of {name}" * bool(target),
+        }.get(self.verb, f"{self.verb} {name}")
+
+
 Action = Annotated[
     Click | Move | Scroll | MouseDown | MouseUp | Drag | Type | Press | KeyDown | KeyUp | SetClipboard | Wait
-    | Screenshot | Zoom,
+    | Screenshot | Zoom | Named,
     Field(discriminator="type"),
 ]  # fmt: skip
 

@@ -6,7 +6,7 @@ Each dialect has its own word for the same thing. Whoever excludes `type_text_at
 import re
 from collections.abc import Callable, Collection
 
-from deskhand.core.actions import Action, Click, KeyDown, Press, Type
+from deskhand.core.actions import VERBS, Action, Click, KeyDown, Named, Press, Type
 from deskhand.core.documents import suggest
 from deskhand.core.errors import UsageError
 from deskhand.core.outcomes import Proposed
@@ -47,7 +47,7 @@ _MEANINGS: dict[str, Test] = {
     "screenshot take_screenshot": _kind("screenshot"),
     "zoom": _kind("zoom"),
     # These are carried out as ordinary keys, or as nothing at all, so only their names tell them apart.
-    **{name: _kind() for name in (*DEFAULT_EXCLUDED, "cursor_position")},
+    **{name: _kind() for name in (*DEFAULT_EXCLUDED, "cursor_position", *VERBS) if name != "click"},
 }
 _TESTS = {name: test for names, test in _MEANINGS.items() for name in names.split()}
 # One dialect has both, so whoever excludes one of them means to keep the other.
@@ -63,6 +63,8 @@ def parse_exclusion(name: str) -> str:
 
 def excluded_as(proposed: Proposed, excluded: frozenset[str]) -> str | None:
     """The name in `excluded` that covers this action."""
+    if isinstance(action := proposed.action, Named):
+        return next((name for name in sorted(excluded) if excludes(action.verb, [name])), None)
     for own in (proposed.name, proposed.action.type):
         if own in excluded:
             return own
@@ -78,6 +80,11 @@ def excludes(word: str, names: Collection[str]) -> bool:
     """Whether every call of this name would be refused, so that a model should not be offered it."""
     if word not in _TESTS:
         return word in names
+    parts = (
+        ("click_at", "type", "press") if word == "fill" else ("click_at",) if word in VERBS.keys() - {"click"} else ()
+    )
+    if any(excludes(part, names) for part in parts):
+        return True
     wider = "click" if "click" in word and "drag" not in word else word
     wider = "press" if word in ("hotkey", "hold_key", "key_down") else wider
     return any(_TESTS.get(name) in (_TESTS[word], _TESTS[wider]) and {name, word} != _SIBLINGS for name in names)

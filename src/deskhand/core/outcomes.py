@@ -24,8 +24,8 @@ Value = str | Rows
 """What a routine reads from the screen: a text, or a table."""
 Role = Literal["", "to prepare", "in part"]
 """Input "to prepare" can safely be sent twice, and input "in part" has more to come."""
-Section = Literal["recovery", "setup", "steps", "cleanup", "interruption"]
-""""recovery" is the routine's `cleanup`, run for an earlier row that was cut off."""
+Section = Literal["recovery", "setup", "steps", "cleanup", "interruption", "model"]
+""""recovery" is the routine's `cleanup`, run for an earlier row that was cut off. "model" has named actions."""
 
 
 class Cursor(Record):
@@ -113,6 +113,7 @@ class Proposal(Record):
 Outcome = Literal[
     "done",  # carried out
     "unknown",  # cut off after the intent was recorded: it may or may not have arrived
+    "missed",  # a named action that found no target, or did not have its effect; `detail` says what was sent
     "invalid",  # this and the rest: nothing was sent
     "excluded",
     "blocked",
@@ -128,10 +129,10 @@ class Step(Proposed):
 
     outcome: Outcome
     number: int | None = None
-    """Counts from 1 the actions that were, or may have been, carried out. None for the others."""
+    """Counts from 1 the actions that were, or may have been, carried out. A named action has none: its inputs do."""
     changed: bool | None = None
     detail: str = ""
-    """Why it did not run."""
+    """Why it did not run, or what else there is to say."""
     approved: bool = False
     """True only if a person said yes to this very action."""
     pointer: Point | None = None
@@ -145,9 +146,12 @@ class Step(Proposed):
         """The outcome in words, for people and models alike."""
         if self.outcome == "unknown":
             return f"cut off; it may or may not have happened. {self.detail}".strip()
+        if self.outcome == "missed":
+            return f"it {self.detail}"
         if self.outcome != "done":
             return f"not run ({self.outcome}). {self.detail}".strip()
-        return {True: "the screen changed", False: "nothing changed", None: "sent"}[self.changed]
+        seen = {True: "the screen changed", False: "nothing changed", None: "sent"}[self.changed]
+        return f"{seen}. {self.detail}" if self.detail else seen
 
 
 class Reuse(Record):
@@ -201,6 +205,6 @@ class RunResult(Record):
 class Halt(Exception):
     """Ends a run with a status other than `succeeded`, from wherever the reason is found."""
 
-    def __init__(self, status: Status, reason: str | None) -> None:
+    def __init__(self, status: Status, reason: str | None, answer: str | None = None) -> None:
         super().__init__(reason)
-        self.status, self.reason = status, reason
+        self.status, self.reason, self.answer = status, reason, answer

@@ -81,7 +81,7 @@ async def settle(actor: Actor, judge: Judge, sent: Input | None, patience: float
 
     def answered(frame: Frame) -> bool:
         assert sent
-        if not (news := look(frame)) and not _shows_an_answer(screen.read(sent.before), screen.read(frame)):
+        if not (news := look(frame)) and not shows_an_answer(screen.read(sent.before), screen.read(frame)):
             raise _Silence("")
         return news
 
@@ -140,14 +140,14 @@ async def until_answered(actor: Actor, patience: float) -> None:
     def answered(frame: Frame) -> None:
         elsewhere = [rect for rect in expectations.effects(sent.before, frame) if not (own and own.holds(rect))]
         pictured = any(min(rect.width, rect.height) > _TALLEST_CONTROL for rect in elsewhere)
-        if not pictured and not (onnx.available() and _shows_an_answer(screen.read(sent.before), screen.read(frame))):
+        if not pictured and not (onnx.available() and shows_an_answer(screen.read(sent.before), screen.read(frame))):
             raise _Silence("")
 
     with contextlib.suppress(_Silence):
         await waiting.until(actor, answered, patience)
 
 
-def _shows_an_answer(before: Snapshot, now: Snapshot) -> bool:
+def shows_an_answer(before: Snapshot, now: Snapshot) -> bool:
     """A pressed look, a focus ring or a clock is no answer, and neither is "Saving..."."""
 
     def state(snapshot: Snapshot) -> Counter[object]:

@@ -4,34 +4,18 @@ Words that stood there before are no trouble. Nor are the captions of controls, 
 dialog that only asks something.
 """
 
-import re
-
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
 from deskhand.locators.actor import Actor, Input
 from deskhand.screen import dialogs, matching, report
+from deskhand.screen.dialogs import word_of_trouble
 from deskhand.screen.parts import INPUTS
 from deskhand.screen.queries import Trouble
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision.ocr import Text
 
-_FAILURE = (
-    r"errors?|fail(ed|ure)|could ?n[o']t|unable|invalid|incorrect|denied|rejected|refused|declined"
-    r"|not (be |been )?(saved|sent)|went wrong|timed out"
-)
-_OBJECTION = (
-    r"cannot|can't|expired|not (found|allowed|valid|permitted)|no such|(is|are|field) required|already exists|try again"
-)
-"""These also stand in hints and warnings, so they count only in a short answer."""
-_TROUBLE = re.compile(
-    rf"(?<!\bno )(?<!\b0 )(?<!without )\b(?:(?P<failure>{_FAILURE})|{_OBJECTION})\b(?!: ?0\b)", re.IGNORECASE
-)
 _SHORT_ANSWER = 10
 """New lines of text."""
-
-
-def word_of_trouble(text: str) -> re.Match[str] | None:
-    return _TROUBLE.search(text.replace("’", "'"))
 
 
 def is_acknowledgement(text: str) -> bool:

@@ -20,8 +20,6 @@ LONGEST_LOAD = 300
 class Abilities:
     name: str = ""
     sees: bool = True
-    size: str = ""
-    """Its number of parameters, such as `1.7B`."""
 
 
 async def ask_abilities(client: ChatClient, notify: Notify) -> Abilities:
@@ -70,8 +68,8 @@ async def _llama_server(client: ChatClient) -> Abilities | None:
 async def _ollama(client: ChatClient, model: str) -> Abilities:
     """Asking is the only way to know: Ollama drops the image silently, and a blind model then invents its clicks."""
     shown = await client.look_up(client.endpoint.route("/api/show", root=True), {"model": model})
-    able, size = shown.get("capabilities"), str(mapping(shown.get("details")).get("parameter_size") or "")
-    return Abilities(model, sees=not isinstance(able, list) or not able or "vision" in able, size=size)
+    able = shown.get("capabilities")
+    return Abilities(model, sees=not isinstance(able, list) or not able or "vision" in able)
 
 
 async def _lm_studio(client: ChatClient) -> Abilities:

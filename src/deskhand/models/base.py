@@ -9,6 +9,7 @@ from typing import Literal
 from deskhand.core.errors import DeskhandError
 from deskhand.core.frame import Frame
 from deskhand.core.outcomes import Proposal, Step, Usage
+from deskhand.screen.reader import ScreenReader
 
 Notify = Callable[[str], None]
 
@@ -24,6 +25,7 @@ class ModelSettings:
     base_url: str | None = None
     api_key: str | None = field(default=None, repr=False)
     coordinates: Literal["pixels", "grid"] | None = None
+    dialect: Literal["json", "names"] | None = None
     detect: bool = False
     recogniser: Path | None = None
     excluded_actions: Sequence[str] = ()
@@ -52,6 +54,10 @@ class Observation:
     """The agent cancels the call when the time is up; this is for deciding whether a retry is worth waiting for."""
     notify: Notify = _ignore
     """Tells the person, and the journal, about a wait or a retry."""
+    screen: ScreenReader = field(default_factory=ScreenReader)
+    """Reads `frame` as the locators will."""
+    redact: Callable[[str], str] = str
+    """Puts placeholders for the secrets in words that were read from the screen."""
 
 
 class BadReply(DeskhandError):
@@ -61,6 +67,10 @@ class BadReply(DeskhandError):
         super().__init__(message)
         self.usage = usage or Usage(model_calls=1)
         self.reply = reply
+
+
+class PlainReply(BadReply):
+    """The reply is prose that says neither that the task is done nor that it is not. It may be the answer."""
 
 
 class Model(ABC):

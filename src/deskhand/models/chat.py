@@ -15,8 +15,11 @@ from deskhand.core.outcomes import Usage
 from deskhand.models import prices, wire
 from deskhand.models.base import BadReply, Observation
 from deskhand.models.endpoint import Endpoint
-from deskhand.models.failures import Fault, Rejected, persist, refusal, strange
+from deskhand.models.failures import Fault, OverLimit, Rejected, persist, refusal, strange
 from deskhand.models.wire import Json, count, mapping, mappings
+
+_BUDGET, _MOST_BUDGET, _CRAMPED_BUDGET, _LEAST_BUDGET = 4096, 16_384, 512, 200
+"""Tokens for a reply."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class ChatClient:
         self.endpoint = endpoint
         self._seed = seed
         self._schemas = endpoint.provider.schemas
+        self._budget, self._most_budget = _BUDGET, _MOST_BUDGET
         self._http = wire.open_client(endpoint)
         self._http.headers["Content-Type"] = "application/json"
         if endpoint.key:
@@ -51,10 +55,31 @@ class ChatClient:
         *,
         schema: Mapping[str, Any] | None = None,
         temperature: float = 0,
-        longest: int = 4096,
     ) -> Completion:
         """A server that rejects `schema` is asked again without it. Raises `BadReply` or `ModelError`."""
-        provider = self.endpoint.provider
+        while True:
+            try:
+                return await self._complete(messages, observation, schema, temperature)
+            except OverLimit as over:  # the reply's budget counts against the limit before any of it is used
+                fits = over.limit * 4 // 5 if over.of_output else self._budget - (over.asked - over.limit) - 50
+                if not _LEAST_BUDGET <= fits < self._budget:
+                    raise
+                self._budget = self._most_budget = fits
+                observation.notify(f"The account's rate limit is low, so replies are kept to {fits:,} tokens.")
+
+    def make_room(self) -> None:
+        """Ask for shorter replies: most servers count their budget against the context. Ollama does not."""
+        if self.endpoint.provider.name != "ollama":
+            self._budget = min(self._budget, _CRAMPED_BUDGET)
+
+    async def _complete(
+        self,
+        messages: Sequence[Mapping[str, Any]],
+        observation: Observation,
+        schema: Mapping[str, Any] | None,
+        temperature: float,
+    ) -> Completion:
+        provider, longest = self.endpoint.provider, self._budget
         body: Json = {"model": self.endpoint.model or "default", "messages": list(messages)}
         if provider.api == "chat":
             body |= {"max_tokens": longest, "temperature": temperature}
@@ -119,5 +144,7 @@ class ChatClient:
             usage=prices.usage(self.endpoint, sent, received, cache_read=cached),
         )
         if choice.get("finish_reason") in ("length", "model_length"):
+            if self._budget < _BUDGET or (not completion.calls and "{" not in completion.text):  # it was still thinking
+                self._budget = min(4 * self._budget, self._most_budget)
             raise BadReply(f"{wire.CUT_OFF} Nothing was run.", completion.usage, completion.shown)
         return completion

@@ -31,6 +31,10 @@ _NO_MODEL = re.compile(
 _FULL = re.compile(
     r"context.(length|window|size)|prompt is too long|too many tokens|token count.{0,40}exceeds|request.too.large", re.I
 )
+_OVER_LIMIT = re.compile(
+    r"(?P<output>output )?tokens per min[^:]{0,20}: Limit (?P<limit>\d+), (Used \d+, )?Requested (?P<asked>\d+)", re.I
+)
+_NO_ITEM = re.compile(r"items are not persisted|item with id.{0,120}not found", re.I)
 _REFUSED = re.compile(r"content.(filter|policy|management policy)", re.I)
 _BLIND = re.compile(
     r"(image|vision|multi-?modal).{0,60}(not supported|unsupported|only supported)|mmproj|not a multimodal"
@@ -78,6 +82,18 @@ class TextOnly(ModelError):
 
 class NoTool(ModelError):
     """The model, or the server in front of it, has no native computer tool."""
+
+
+class OverLimit(ModelError):
+    """One request asks for more tokens than the account is allowed in a minute, so waiting cannot help."""
+
+    def __init__(self, message: str, limit: int, asked: int, *, of_output: bool) -> None:
+        super().__init__(message)
+        self.limit, self.asked, self.of_output = limit, asked, of_output
+
+
+class Unreplayable(ModelError):
+    """The server fails on a conversation that is sent back to it. It may still take a new one."""
 
 
 class Rejected(ModelError):
@@ -133,6 +149,13 @@ def _lasting(fault: Fault, endpoint: Endpoint) -> ModelError | None:
     if status == 401 or _BAD_KEY.search(detail):
         problem = "rejected the API key" if endpoint.key else "wants an API key"
         return ModelError(f"{name} {problem} (HTTP {status}). Check {provider.keys[0]}. {said}")
+    if (over := _OVER_LIMIT.search(detail)) and int(over["asked"]) > int(over["limit"]):
+        problem = f"The {name} account's rate limit of {int(over['limit']):,} tokens a minute is less than one request."
+        cure = "Raise the limit, or send no images with --dialect names."
+        of_output = bool(over["output"])
+        return OverLimit(f"{problem} {cure} {said}", int(over["limit"]), int(over["asked"]), of_output=of_output)
+    if _NO_ITEM.search(detail):
+        return Unreplayable(f"{name} did not take back the conversation so far. {said}")
     if status == 402 or _NO_CREDIT.search(detail):
         return ModelError(f"The {name} account is out of credit or quota. {said}")
     if status == 403:
@@ -191,7 +214,9 @@ async def persist(call: Callable[[], Awaitable[T]], endpoint: Endpoint, observat
             raise error
         problem = _passing(fault, endpoint)
         if attempt >= _attempts(fault):
-            raise ModelError(f"{problem}. Gave up after {attempt} tries.")
+            # The Responses API is reported to answer 500, and nothing more, to a conversation that it has not stored.
+            kind = Unreplayable if fault.status == 500 and endpoint.provider.api == "responses" else ModelError
+            raise kind(f"{problem}. Gave up after {attempt} tries.")
         backoff = FIRST_PAUSE * 2 ** (attempt - 1) * (4 if fault.status == 429 else 1) * random.uniform(1, 1.25)
         pause = backoff if fault.retry_after is None else fault.retry_after
         if pause > min(deadline - time.monotonic(), LONGEST_PAUSE):

@@ -8,7 +8,7 @@ from deskhand.core.outcomes import Step
 from deskhand.core.text import one_line
 from deskhand.models.view import View
 
-_LINE = 500
+_LINE = 700
 
 
 def describe(action: Action, view: View) -> str:
@@ -23,9 +23,9 @@ def describe(action: Action, view: View) -> str:
     return str(action)
 
 
-def outcome(step: Step) -> str:
+def outcome(step: Step, view: View) -> str:
     looked = step.outcome == "done" and not step.action.sends_input and not step.changed
-    return "done" if looked else step.effect
+    return "done" if looked else view.message(step.effect)
 
 
 def recap(history: Sequence[Step], view: View, budget: int = 4000) -> str:
@@ -35,7 +35,7 @@ def recap(history: Sequence[Step], view: View, budget: int = 4000) -> str:
         step = history[index]
         repeated = index > 0 and history[index - 1].reason == step.reason
         why = f" (your reason: {one_line(step.reason, 200)})" if step.reason and not repeated else ""
-        line = one_line(f"{index + 1}. {describe(step.action, view)} -> {outcome(step)}", _LINE) + why
+        line = one_line(f"{index + 1}. {describe(step.action, view)} -> {outcome(step, view)}", _LINE) + why
         budget -= len(line)
         if budget < 0:
             lines.append(f"({index + 1} earlier actions are not shown.)")

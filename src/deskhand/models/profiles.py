@@ -16,8 +16,9 @@ _PATCHED = Framing(factor=28, area=950_000)
 _THOUSANDTHS = Framing(grid=1000)
 
 _SIGHTS = (
-    (r"ui.?tars.?1[._-]5|holo.?1|fara.?7b|qwen.?2[._]?5.?vl", _PATCHED),
-    (r"ui.?tars|holo.?[2-9]|qwen.?3.?vl|qwen.?3\.[5-9]|qwen[4-9](?![0-9b])", _THOUSANDTHS),
+    (r"ui.?tars.?1[._-]5|holo.?1|fara.?7b|gui.?owl.?(7|32)b|qwen.?2[._]?5.?vl", _PATCHED),
+    (r"ui.?tars|holo.?[2-9]|(gui.?owl|fara).?1[._-]?5", _THOUSANDTHS),
+    (r"qwen.?3.?vl|qwen.?3[._][5-9](?!b)|qwen[4-9](?![0-9b])", _THOUSANDTHS),
     (r"gemini", Framing(grid=999)),
 )
 _NATIVE = Framing(long=1440, short=810)

@@ -6,6 +6,7 @@ point is a click on something that the model did not choose.
 
 import base64
 import math
+import re
 from dataclasses import dataclass
 
 from deskhand.core.errors import ActionError
@@ -14,7 +15,10 @@ from deskhand.core.geometry import Point, Rect, Size, rescale
 from deskhand.vision import encode
 
 _GRID = Size(1000, 1000)
+_PLACE = re.compile(r"(?<=[ (])\((\d+), (\d+)\)")
 _LARGEST_PNG = 1_000_000
+_PIXELS_PER_CLICK = 114
+"""What one click of the wheel scrolls in a browser."""
 
 
 @dataclass(frozen=True)
@@ -124,6 +128,15 @@ class View:
     def shown(self, point: Point) -> Point:
         """A screen pixel in the model's coordinates."""
         return rescale(point, self.screen, self.space)
+
+    def message(self, text: str) -> str:
+        """Return one of our messages with its places in the model's coordinates, and without the path of a frame."""
+        text = text.partition(" Screen: ")[0]
+        return _PLACE.sub(lambda place: str(self.shown(Point(int(place[1]), int(place[2])))), text)
+
+
+def wheel_clicks(pixels: float) -> int:
+    return max(1, round(abs(pixels) / _PIXELS_PER_CLICK))
 
 
 def number(value: object, name: str) -> float:

@@ -44,14 +44,17 @@ class Progress:
         for event in events:
             if isinstance(event, Intended):
                 before = event.frame
+            elif isinstance(event, Reached | Passed) and event.at.section == "model":
+                continue
             elif isinstance(event, Reached):
                 progress.reached.append(event.at)
             elif isinstance(event, Passed):
                 progress.passed[event.at] = event
             elif isinstance(event, Acted) and event.step.number:
                 step = progress._placed(event.step) if started.version == 1 else event.step
-                # An action with no cursor is a model's, and a part of its repair of the step that was reached.
-                at, role = (step.at, step.role) if step.at else (progress._current(), "in part")
+                # A model's action is a part of its repair of the step that was reached.
+                own = step.at if step.at and step.at.section != "model" else None
+                at, role = (own, step.role) if own else (progress._current(), "in part")
                 if step.action.sends_input and role != "to prepare":
                     progress.sent[at] = Sent(step, role, before)
             elif started.version == 1 and isinstance(event, Noted) and (old := _OLD_READING.fullmatch(event.message)):

@@ -77,10 +77,10 @@ class Runner:
             raise
         await self._finish(section)
 
-    async def go_on(self, routine: Routine) -> dict[str, Value]:
+    async def go_on(self, routine: Routine, section: Section = "steps", first: int = 1) -> dict[str, Value]:
         """Play another routine's steps, and leave the focus where they do. Return what they read."""
         self.read, self._scopes = {}, [_Scope(routine, self._scopes[0].texts, self._scopes[0].tables)]
-        await self._block(routine.steps, 1, Cursor(), self._scopes[0], ())
+        await self._block(routine.steps, first, Cursor(section=section), self._scopes[0], ())
         return self.read
 
     async def _finish(self, section: Section) -> None:

@@ -54,7 +54,7 @@ def dialog_left_open(run_dir: Path, now: Frame, screen: ScreenReader) -> str | N
 
 def is_own(step: Step) -> bool:
     """Return whether an action may have entered something of its row, as those of `setup` and `cleanup` do not."""
-    return bool(step.number and step.action.sends_input) and (not step.at or step.at.section == "steps")
+    return bool(step.number and step.action.sends_input) and (not step.at or step.at.section in ("steps", "model"))
 
 
 def _typing(story: Story) -> list[tuple[str, str | None]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from deskhand.core.actions import Action, SetClipboard, Type
+from deskhand.core.actions import Action, Named, SetClipboard, Type
 from deskhand.core.events import Answer
 from deskhand.core.threads import call_either
 
@@ -32,7 +32,8 @@ Approver = Callable[[ApprovalRequest], Awaitable[Answer | bool | None] | Answer 
 
 def whole_text(action: Action) -> str | None:
     """The text, where the action's description cuts it short. Nobody should approve what they cannot read."""
-    return action.text if isinstance(action, Type | SetClipboard) and repr(action.text) not in str(action) else None
+    text = action.text if isinstance(action, Type | SetClipboard | Named) else ""
+    return text if text and repr(text) not in str(action) else None
 
 
 async def consult(approver: Approver, request: ApprovalRequest) -> Answer | None:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 
-from deskhand.core.actions import SetClipboard, Type
+from deskhand.core.actions import Named, SetClipboard, Type
 from deskhand.core.errors import ActionError, UsageError, has_modules
 from deskhand.core.outcomes import Proposed
 
@@ -54,7 +54,7 @@ class Secrets:
     def redact_proposed(self, proposed: Proposed) -> Proposed:
         """A model that has read a value off the screen may type it: that becomes typing the secret."""
         action = proposed.action
-        if isinstance(action, Type | SetClipboard):
+        if isinstance(action, Type | SetClipboard | Named):
             action = action.model_copy(update={"text": self.redact(action.text)})
         return proposed.model_copy(update={"action": action, "reason": self.redact(proposed.reason)})
 

@@ -16,6 +16,21 @@ _ANSWERS = re.compile(
     r"ok|yes|no|cancel|close|retry|abort|ignore|continue|dismiss|discard|later|not now|don't .*|.* later", re.IGNORECASE
 )
 _LONGEST_QUOTE = 200
+_FAILURE = (
+    r"errors?|fail(ed|ure)|could ?n[o']t|unable|invalid|incorrect|denied|rejected|refused|declined"
+    r"|not (be |been )?(saved|sent)|went wrong|timed out"
+)
+_OBJECTION = (
+    r"cannot|can't|expired|not (found|allowed|valid|permitted)|no such|(is|are|field) required|already exists|try again"
+)
+"""These also stand in hints and warnings, so they count only in a short answer."""
+_TROUBLE = re.compile(
+    rf"(?<!\bno )(?<!\b0 )(?<!without )\b(?:(?P<failure>{_FAILURE})|{_OBJECTION})\b(?!: ?0\b)", re.IGNORECASE
+)
+
+
+def word_of_trouble(text: str) -> re.Match[str] | None:
+    return _TROUBLE.search(text.replace("’", "'"))
 
 
 def texts_in(snapshot: Snapshot, window: Window) -> list[Text]:

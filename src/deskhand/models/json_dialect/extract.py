@@ -25,6 +25,14 @@ _CODE = re.compile(r"```(?:python|py|javascript|js|bash|sh)\s++(?![\[{])|^import
 _ACTION_KEYS = {"type", "action", "actions", "action_type", "arguments", "function", "x", "y", "coordinate", "text"}
 
 
+class NoAction(ActionError):
+    """The reply is only prose."""
+
+    def __init__(self, prose: str) -> None:
+        super().__init__('The reply holds no JSON action with a "type".')
+        self.prose = prose
+
+
 def loads(text: str) -> Any:
     """JSON, forgiving only what has a single reading: a trailing comma, or a raw line break in a string."""
     _check_length(text)
@@ -71,7 +79,7 @@ def extract(text: str, kinds: Collection[str]) -> tuple[list[Any], str]:
     if any(_CODE.search(gap) for gap in gaps):
         raise ActionError("The reply is program code, and code is never run.")
     if not values:
-        raise ActionError('The reply holds no JSON action with a "type".' if text.strip() else "The reply is empty.")
+        raise NoAction(gaps[0].strip()) if gaps[0].strip() else ActionError("The reply is empty.")
     gaps = [_WRAPPING.sub("", gap).strip(" \t\r\n,") for gap in gaps]
     if any(gaps[1:-1]):  # steps, alternatives or a correction: only the prose could say which
         if any(value != values[0] for value in values):

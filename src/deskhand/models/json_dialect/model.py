@@ -5,71 +5,45 @@ run, and it fits servers that allow few images or a small context.
 """
 
 import asyncio
+import re
 from collections.abc import Collection
 
 from deskhand.core.errors import ActionError
-from deskhand.core.exclusions import excludes
 from deskhand.core.outcomes import Proposal
-from deskhand.models.base import BadReply, Model, Observation
+from deskhand.models import verbs
+from deskhand.models.base import BadReply, Model, Observation, PlainReply
 from deskhand.models.chat import ChatClient, Completion
+from deskhand.models.endings import read_ending
 from deskhand.models.failures import ContextFull
 from deskhand.models.history import recap
+from deskhand.models.json_dialect import offer
+from deskhand.models.json_dialect.extract import NoAction
 from deskhand.models.json_dialect.read import read_reply
-from deskhand.models.prompts import CONDUCT, ZOOMS, task_text
+from deskhand.models.prompts import ZOOMS, task_text
 from deskhand.models.view import Framing, View
-from deskhand.models.wire import Json, object_of
-
-_ACTIONS = {
-    "click": '"x": X, "y": Y} - may add "button": "right" or "middle", and "double": true',
-    "move": '"x": X, "y": Y}',
-    "drag": '"x": X, "y": Y, "to_x": X, "to_y": Y}',
-    "type": '"text": "..."} - types where the keyboard focus is',
-    "press": '"key": "enter"}',
-    "hotkey": '"keys": ["ctrl", "s"]}',
-    "scroll": '"x": X, "y": Y, "clicks": -5} - wheel clicks: positive is up, negative is down',
-    "wait": '"seconds": 2}',
-    "zoom": '"region": [LEFT, TOP, RIGHT, BOTTOM]} - shows you that part enlarged',
-    "done": '"answer": "..."} - the task is complete; give any answer that it asked for',
-    "fail": '"reason": "..."} - the task cannot be done',
-}
-
-_NUMBER, _TEXT = {"type": "integer"}, {"type": "string"}
-_POINT = {"x": _NUMBER, "y": _NUMBER}
-_FIELDS: dict[str, Json] = {
-    "click": _POINT | {"button": {"enum": ["left", "right", "middle"]}, "double": {"type": "boolean"}},
-    "move": _POINT,
-    "drag": _POINT | {"to_x": _NUMBER, "to_y": _NUMBER},
-    "type": {"text": _TEXT},
-    "press": {"key": _TEXT},
-    "hotkey": {"keys": {"type": "array", "items": _TEXT}},
-    "scroll": _POINT | {"clicks": _NUMBER},
-    "wait": {"seconds": {"type": "number"}},
-    "zoom": {"region": {"type": "array", "items": _NUMBER, "minItems": 4, "maxItems": 4}},
-    "done": {"answer": _TEXT},
-    "fail": {"reason": _TEXT},
-}
+from deskhand.models.wire import Json
 
 
-_EACH = [object_of({"type": {"enum": [name]}} | fields, ("button", "double")) for name, fields in _FIELDS.items()]
-SCHEMA = object_of(
-    {"reasoning": _TEXT, "actions": {"type": "array", "items": {"anyOf": _EACH}, "minItems": 1, "maxItems": 8}}
-)
-
-
-def _instructions(excluded: Collection[str]) -> str:
-    offered = "\n".join(
-        f'{{"type": "{name}", {rest}' for name, rest in _ACTIONS.items() if not excludes(name, excluded)
-    )
-    return (
-        f"{CONDUCT}\n\nReply with JSON only: one action, or a list of actions to run in order. "
-        f'Start each with a short "reasoning" field. The actions:\n{offered}'
-    )
+def read_completion(answer: Completion, view: View) -> Proposal:
+    """Return what a reply in this dialect proposes. Raises `BadReply`."""
+    try:
+        proposal = read_reply(answer.text, answer.calls, view)
+    except ActionError as error:
+        if not isinstance(error, NoAction) or re.search(r"\w\(.*\)", error.prose):  # code is no answer
+            raise BadReply(f"{error} Nothing in that reply was run.", answer.usage, answer.shown) from None
+        if not (finish := read_ending(error.prose, is_last=False)):
+            advice = 'If the task is done, reply {"type": "done", "answer": "..."}.'
+            raise PlainReply(f"{error} {advice}", answer.usage, error.prose) from None
+        proposal = Proposal(finish=finish)
+    return proposal.model_copy(update={"usage": answer.usage, "thought": proposal.thought or answer.thinking})
 
 
 class JsonModel(Model):
     def __init__(self, client: ChatClient, framing: Framing, excluded: Collection[str]) -> None:
         self._client, self._framing = client, framing
-        self._system = _instructions(excluded)
+        self._system = offer.instructions(offer.WITH_POINTS, excluded)
+        named = {verb: verbs.fields_of(verb) for verb in verbs.offered(excluded)}
+        self._schema = offer.schema(offer.WITH_POINTS, named, excluded)
         self._cramped = False
         self._astray = False
 
@@ -81,14 +55,14 @@ class JsonModel(Model):
             if self._cramped:
                 raise
             self._cramped = True
+            self._client.make_room()
             observation.notify("The model's context is full. Going on with a shorter history.")
             answer = await self._ask(observation, view)
         try:
-            proposal = read_reply(answer.text, answer.calls, view)
-        except ActionError as error:
+            return read_completion(answer, view)
+        except BadReply:
             self._astray = True
-            raise BadReply(f"{error} Nothing in that reply was run.", answer.usage, answer.shown) from None
-        return proposal.model_copy(update={"usage": answer.usage, "thought": proposal.thought or answer.thinking})
+            raise
 
     async def _ask(self, observation: Observation, view: View) -> Completion:
         content = await asyncio.to_thread(self._content, observation, view)
@@ -96,9 +70,8 @@ class JsonModel(Model):
             [{"role": "system", "content": self._system}, {"role": "user", "content": content}],
             observation,
             # A schema can stifle a model's thinking, so only one that has shown that it needs it is held to it.
-            schema=SCHEMA if self._astray else None,
+            schema=self._schema if self._astray else None,
             temperature=0.2,
-            longest=512 if self._cramped else 4096,
         )
 
     def _content(self, observation: Observation, view: View) -> list[Json]:

@@ -7,22 +7,39 @@ we do not understand is refused: `"modifier": "ctrl"`, quietly dropped, would be
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from deskhand.core.actions import Action, Click, Drag, Move, Press, Screenshot, Scroll, Type, Wait, Zoom
+from deskhand.core.actions import (
+    VERBS,
+    Action,
+    Click,
+    Drag,
+    MouseDown,
+    MouseUp,
+    Move,
+    Named,
+    Press,
+    Screenshot,
+    Scroll,
+    Type,
+    Wait,
+    Zoom,
+)
 from deskhand.core.errors import ActionError
 from deskhand.core.geometry import Point
 from deskhand.core.keys import MODIFIERS, parse_key
 from deskhand.core.outcomes import Finish, Proposal, Proposed
 from deskhand.models.json_dialect.extract import extract, loads
-from deskhand.models.view import View, number
+from deskhand.models.json_dialect.syntaxes import calls_in
+from deskhand.models.view import View, number, wheel_clicks
 
 LONGEST_BATCH = 100
 
 _SPELLINGS = {
     "click": "left_click right_click middle_click double_click triple_click tap",
     "move": "mouse_move move_to hover", "drag": "left_click_drag drag_and_drop", "type": "type_text write input",
-    "press": "key keypress key_press press_key", "hotkey": "key_combination shortcut", "scroll": "", "wait": "sleep",
-    "zoom": "", "screenshot": "take_screenshot", "done": "finish finished complete answer terminate",
-    "fail": "failed give_up",
+    "press": "key keypress key_press press_key", "hotkey": "key_combination shortcut", "scroll": "hscroll",
+    "wait": "sleep", "zoom": "", "screenshot": "take_screenshot",
+    "done": "finish finished complete answer terminate", "fail": "failed give_up",
+    "fill": "", "select": "", "check": "tick", "uncheck": "untick", "menu": "",
 }  # fmt: skip
 _KINDS = {spelling: kind for kind, others in _SPELLINGS.items() for spelling in (kind, *others.split())}
 _REASONS = ("reasoning", "reason", "thought", "thoughts", "thinking", "explanation", "intent", "rationale")
@@ -83,6 +100,8 @@ class _Fields:
 
 def read_reply(text: str, calls: Sequence[dict[str, Any]], view: View) -> Proposal:
     """Raises `ActionError`, in words meant for the model, if any part of the reply is bad."""
+    if not calls:
+        calls, text = calls_in(text)
     values, prose = (list(calls), text.strip()) if calls else extract(text, _SPELLINGS)
     thoughts = [prose]
     items = [item for value in values for item in _unwrap(value, thoughts, 0)]
@@ -177,12 +196,26 @@ def _actions(kind: str, name: str, fields: _Fields) -> list[Action]:
 
 
 def _build(kind: str, name: str, fields: _Fields) -> list[Action]:
+    if kind == "type" and fields.left.get("target") and not fields.has_point():  # not wherever the focus happens to be
+        kind = "fill"
     match kind:
+        case "fill" | "select" | "check" | "uncheck" | "menu":
+            if stray := fields.left.keys() & {"checked", "value"} if kind.endswith("check") else ():
+                raise ActionError(f"It has no field {min(stray)!r}. Use check or uncheck.")
+            argument = VERBS[kind].argument
+            text = fields.need(argument, "value") if argument else ""
+            if kind == "menu" and isinstance(text, list):
+                text = " > ".join(map(str, text))
+            named = Named(verb=kind, target=_target(fields), text=str(text) if type(text) is int else text)
+            return [named, *[Press(keys="enter")] * (kind == "fill" and fields.switch("press_enter", "enter"))]
         case "click":
             return [_click(name, fields)]
         case "move":
             return [Move(**fields.point()._asdict())]
+        case "drag" if fields.left.keys() - {*_REMARKS} == {"coordinate"}:  # Qwen drags from where the pointer is
+            return [MouseDown(), Move(**fields.point()._asdict()), MouseUp()]
         case "drag":
+            fields.left |= {"start": fields.take("start", "coordinate")} if "coordinate2" in fields.left else {}
             start = fields.point(
                 ("x", "from_x", "start_x", "x1"),
                 ("y", "from_y", "start_y", "y1"),
@@ -191,7 +224,7 @@ def _build(kind: str, name: str, fields: _Fields) -> list[Action]:
             end = fields.point(
                 ("to_x", "end_x", "x2", "destination_x"),
                 ("to_y", "end_y", "y2", "destination_y"),
-                ("end", "to", "end_coordinate", "coordinate"),
+                ("end", "to", "end_coordinate", "coordinate", "coordinate2"),
             )
             return [Drag(path=(start, end), button=fields.take("button", default="left"), hold=fields.hold())]
         case "type":
@@ -204,7 +237,7 @@ def _build(kind: str, name: str, fields: _Fields) -> list[Action]:
             keys = str(keys) if type(keys) is int else keys
             return [Press(keys=keys, repeat=fields.take("repeat", "presses", "times", "count", default=1))]
         case "scroll":
-            return [_scroll(fields)]
+            return [_scroll(fields, sideways=name == "hscroll")]
         case "wait":
             return [Wait(seconds=number(fields.take("seconds", "time", "duration", default=1), "seconds"))]
         case "zoom":
@@ -213,7 +246,16 @@ def _build(kind: str, name: str, fields: _Fields) -> list[Action]:
             return [Screenshot()]
 
 
-def _click(name: str, fields: _Fields) -> Click:
+def _target(fields: _Fields) -> Any:
+    """Return the target, with those of its keys that stand beside it."""
+    target = fields.take("target") or fields.take("label")
+    target = str(target) if type(target) is int else target
+    if beside := {key: fields.take(key) for key in ("row", "near", "within", "nth", "kind") if key in fields.left}:
+        return (target if isinstance(target, dict) else {"text": target}) | beside
+    return target
+
+
+def _click(name: str, fields: _Fields) -> Click | Named:
     prefix = name.partition("_")[0]
     button = _plain(fields.take("button")) if "button" in fields.left else None
     if prefix in ("left", "right", "middle"):
@@ -228,8 +270,10 @@ def _click(name: str, fields: _Fields) -> Click:
         clicks = implied
     if not _names_modifiers(fields.left.get("text")):
         fields.take("text")  # the target's label. Anthropic's vocabulary puts held keys here: those are refused.
-    point = fields.point()._asdict()
-    return Click(**point, button="left" if button is None else button, clicks=clicks, hold=fields.hold())
+    how = {"button": "left" if button is None else button, "clicks": clicks, "hold": fields.hold()}
+    if not fields.has_point() and (target := _target(fields)):
+        return Named(verb="click", target=target, **how)
+    return Click(**fields.point()._asdict(), **how)
 
 
 def _names_modifiers(text: object) -> bool:
@@ -239,15 +283,19 @@ def _names_modifiers(text: object) -> bool:
         return False
 
 
-def _scroll(fields: _Fields) -> Scroll:
+def _scroll(fields: _Fields, *, sideways: bool) -> Scroll:
     point = fields.point()._asdict() if fields.has_point() else {}
     direction = _plain(fields.take("direction", "scroll_direction"))
-    given = fields.take("clicks", "amount", "scroll_amount", default=3 if direction else None)
-    clicks = number(given, "clicks")
-    if clicks < 0 and direction not in ("", "down"):
+    in_pixels = "pixels" in fields.left
+    amount = number(
+        fields.take("clicks", "amount", "scroll_amount", "pixels", default=3 if direction else None), "clicks"
+    )
+    forward, back = ("right", "left") if sideways else ("up", "down")
+    if amount < 0 and direction not in ("", back):
         raise ActionError("With a direction, clicks must be positive.")
-    direction = direction or ("up" if clicks > 0 else "down")
-    return Scroll(**point, direction=direction, clicks=abs(clicks), hold=fields.hold())
+    # Qwen's own harnesses hand `pixels` to the wheel as it is, so its models also give a few clicks under that name.
+    clicks = wheel_clicks(amount) if in_pixels and abs(amount) > 20 else abs(amount)
+    return Scroll(**point, direction=direction or (forward if amount > 0 else back), clicks=clicks, hold=fields.hold())
 
 
 def _corners(fields: _Fields) -> object:

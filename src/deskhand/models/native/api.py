@@ -7,6 +7,7 @@ from typing import Any
 
 from deskhand.core.actions import Action
 from deskhand.core.outcomes import Usage
+from deskhand.models import verbs
 from deskhand.models.endpoint import Endpoint
 from deskhand.models.prompts import CONDUCT
 from deskhand.models.view import Picture, View
@@ -27,13 +28,6 @@ CLICKS = {
     "double_click": ("left", 2), "triple_click": ("left", 3),
 }  # fmt: skip
 
-PIXELS_PER_CLICK = 114
-"""What one click of the wheel scrolls in a browser."""
-
-
-def wheel_clicks(pixels: float) -> int:
-    return max(1, round(abs(pixels) / PIXELS_PER_CLICK))
-
 
 @dataclass(frozen=True)
 class Call:
@@ -44,6 +38,8 @@ class Call:
     arguments: Json
     reason: str = ""
     flag: str | None = None
+    is_function: bool = False
+    """Whether it is to one of our function tools, for an API that answers those in another way."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +71,8 @@ class Api(ABC):
     def __init__(self, endpoint: Endpoint, excluded: Collection[str]) -> None:
         self.endpoint = endpoint
         self.excluded = excluded
+        self.functions = verbs.tools(excluded)
+        self.system = SYSTEM + f"\n- Prefer the functions that take a target. {verbs.ADVICE}" * bool(self.functions)
 
     @abstractmethod
     def user(self, text: str, pictures: Sequence[Picture]) -> list[Any]:

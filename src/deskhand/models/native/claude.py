@@ -12,7 +12,7 @@ from deskhand.core.exclusions import excludes
 from deskhand.models import prices, wire
 from deskhand.models.endpoint import Endpoint
 from deskhand.models.failures import Fault, context_full, refusal, strange
-from deskhand.models.native.api import CLICKS, SYSTEM, Api, Call, Reply, Result
+from deskhand.models.native.api import CLICKS, Api, Call, Reply, Result
 from deskhand.models.profiles import CLAUDE_TOOLSET, claude_tool
 from deskhand.models.view import Picture, View
 from deskhand.models.wire import Json, count, mapping, mappings
@@ -79,7 +79,7 @@ class Claude(Api):
     def _result(self, result: Result) -> Json:
         content = [_image(result.zoom) if result.zoom else _text(result.text)]
         block = {"type": "tool_result", "tool_use_id": result.call.id, "content": content, "is_error": not result.ran}
-        return block | {"toolset_name": "computer"} if self._toolset else block
+        return block | {"toolset_name": "computer"} if self._toolset and not result.call.is_function else block
 
     def _tool(self, view: View) -> Json:
         if self._toolset:
@@ -93,19 +93,33 @@ class Claude(Api):
         request: Json = {
             "model": self.endpoint.model,
             "max_tokens": 8192,
-            "system": [_text(SYSTEM) | {"cache_control": _CACHE}],
-            "tools": [self._tool(view)],
+            "system": [_text(self.system) | {"cache_control": _CACHE}],
+            "tools": [
+                self._tool(view),
+                *(
+                    {"name": name, "description": about, "input_schema": schema}
+                    for name, about, schema in self.functions
+                ),
+            ],
             "messages": list(items),
             "cache_control": _CACHE,  # the API moves this breakpoint to the end, so no earlier message changes
         }
         if self._toolset or (self._version == "computer_20251124" and "4-5" not in self.endpoint.model):
             request |= {"thinking": {"type": "adaptive", "display": "summarized"}, "max_tokens": 16_000}
+        return await self._create(request, _BETAS.get(self._version))
+
+    async def ask(self, system: str, text: str) -> Reply:
+        """Return the reply to one message, with no tool and no image."""
+        request = {"model": self.endpoint.model, "max_tokens": 8192, "system": system, "messages": self.user(text, ())}
+        return await self._create(request, None)
+
+    async def _create(self, request: Json, beta: str | None) -> Reply:
         try:
-            if self._toolset:
+            if not beta:
                 response = await self._client.messages.with_raw_response.create(**request)
                 return self._read(wire.body_of(response.http_response))
-            beta = await self._client.beta.messages.with_raw_response.create(**request, betas=[_BETAS[self._version]])
-            return self._read(wire.body_of(beta.http_response))
+            older = await self._client.beta.messages.with_raw_response.create(**request, betas=[beta])
+            return self._read(wire.body_of(older.http_response))
         except anthropic.APIStatusError as error:
             raise Fault.answered(error.status_code, error.body, error.response.headers) from None
         except anthropic.APIConnectionError as error:
@@ -185,7 +199,8 @@ def _translate(name: str, given: Json, view: View) -> list[Action]:
 def _call(block: Json) -> Call:
     given = mapping(block.get("input"))
     name = given.get("action") if block.get("name") == "computer" else block.get("name")
-    return Call(str(block.get("id")), str(name), given)
+    is_function = block.get("name") not in ("computer", *_MEMBERS) and not block.get("toolset_name")
+    return Call(str(block.get("id")), str(name), given, is_function=is_function)
 
 
 def _text(text: str) -> Json:

@@ -13,7 +13,7 @@ from deskhand.models import prices, wire
 from deskhand.models.endpoint import Endpoint
 from deskhand.models.failures import Fault, refusal, strange
 from deskhand.models.native import gemini_actions
-from deskhand.models.native.api import CONFIRM, SYSTEM, Api, Call, Reply, Result
+from deskhand.models.native.api import CONFIRM, Api, Call, Reply, Result
 from deskhand.models.profiles import is_older_gemini
 from deskhand.models.view import Picture, View
 from deskhand.models.wire import Json, count, mapping
@@ -36,9 +36,13 @@ class Gemini(Api):
             environment=types.Environment.ENVIRONMENT_BROWSER if self._older else types.Environment.ENVIRONMENT_DESKTOP,
             excluded_predefined_functions=[name for name in offered if excludes(name, excluded)] or None,
         )
+        functions = [
+            types.FunctionDeclaration(name=name, description=about, parameters_json_schema=schema)
+            for name, about, schema in self.functions
+        ]
         self._config = types.GenerateContentConfig(
-            system_instruction=SYSTEM,
-            tools=[types.Tool(computer_use=tool)],
+            system_instruction=self.system,
+            tools=[types.Tool(computer_use=tool), *[types.Tool(function_declarations=functions)] * bool(functions)],
             thinking_config=types.ThinkingConfig(include_thoughts=True),
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )
@@ -46,6 +50,10 @@ class Gemini(Api):
     def user(self, text: str, pictures: Sequence[Picture]) -> list[Any]:
         images = [types.Part.from_bytes(data=picture.data, mime_type=picture.media_type) for picture in pictures]
         return [types.Content(role="user", parts=[types.Part(text=text), *images])]
+
+    def can_continue(self, results: Sequence[Result]) -> bool:
+        """Google documents only the acknowledgement of a flagged call, and no way to decline one."""
+        return all(result.approved for result in results if result.call.flag)
 
     def answer(self, results: Sequence[Result], screen: Picture, notes: str) -> list[Any]:
         image = types.FunctionResponsePart.from_bytes(data=screen.data, mime_type=screen.media_type)
@@ -55,7 +63,7 @@ class Gemini(Api):
             # The browser environment insists on a URL, and pixels give us none.
             said: Json = {"url": "about:blank", "output" if result.ran else "error": result.text}
             if result.call.flag:
-                said["safety_acknowledgement"] = "true" if self._older and result.approved else result.approved
+                said["safety_acknowledgement"] = "true" if self._older else True
             if last and notes:
                 said["notes"] = notes
             response = types.FunctionResponse(

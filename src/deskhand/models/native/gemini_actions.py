@@ -4,8 +4,8 @@ from deskhand.core import actions
 from deskhand.core.actions import Action
 from deskhand.core.errors import ActionError
 from deskhand.core.exclusions import DEFAULT_EXCLUDED
-from deskhand.models.native.api import CLICKS, wheel_clicks
-from deskhand.models.view import View, number
+from deskhand.models.native.api import CLICKS
+from deskhand.models.view import View, number, wheel_clicks
 from deskhand.models.wire import Json
 
 DESKTOP = (

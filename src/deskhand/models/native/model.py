@@ -6,16 +6,18 @@ grows, and when it is full a new one opens with the task, the history in text an
 """
 
 import asyncio
-import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from deskhand.core.actions import Action
 from deskhand.core.errors import ActionError
-from deskhand.core.outcomes import Finish, Proposal, Proposed, Step
-from deskhand.models.base import BadReply, Model, Observation
-from deskhand.models.failures import ContextFull, persist
+from deskhand.core.outcomes import Proposal, Proposed, Step
+from deskhand.models import verbs
+from deskhand.models.base import BadReply, Model, Observation, PlainReply
+from deskhand.models.endings import read_ending
+from deskhand.models.failures import ContextFull, NoTool, Unreplayable, persist
 from deskhand.models.history import describe, outcome, recap
 from deskhand.models.native.api import Api, Call, Reply, Result
 from deskhand.models.prompts import ZOOMS, task_text
@@ -31,18 +33,7 @@ _LAST_TURN = (
     "The screenshots so far are about to be dropped. Beside your next action, write down all that you will still need: "
     "what is done, what is left, and any values that you have read."
 )
-_VERDICT = re.compile(r"^[\s*#_]{0,8}(DONE|FAILED)\b[*_]*[:.]?[*_]*", re.M)
-_GAVE_UP = re.compile(
-    r"^\W*(sorry|unfortunately|I['’]m sorry|failed\b)|\b(unable|not possible|impossible) to\b"
-    r"|\btask (has )?(failed|is not|was not|cannot|can['’]t|could not)\b"
-    r"|\bI(['’]m| am| was)? (not able|cannot|can['’]t|could not|couldn['’]t|wasn['’]t able|won['’]t|failed)\b",
-    re.I,
-)
-_ASKS = re.compile(
-    r"\b(should|shall|may) I\b[^?]{0,200}\?|please (confirm|provide|tell me)"
-    r"|(like|want) me to (proceed|go ahead|continue)",
-    re.I,
-)
+_HOW_TO_END = 'Nobody can answer a question. Take the next action, or finish with "DONE:" or "FAILED:".'
 
 
 @dataclass(frozen=True)
@@ -71,19 +62,25 @@ class NativeModel(Model):
         self._conversation: _Conversation | None = None
         self._said: deque[str] = deque(maxlen=2)
         self._handovers: deque[str] = deque(maxlen=3)
+        self._replays = True
+        """False once the server has failed on a conversation that was sent back to it."""
 
     async def propose(self, observation: Observation) -> Proposal:
         # Nothing is stored until a reply has come, so a call that fails or is cancelled can simply be made again.
-        conversation = await asyncio.to_thread(self._next, observation, self._conversation)
+        conversation = await asyncio.to_thread(self._next, observation, self._conversation if self._replays else None)
         try:
             conversation, reply = await self._send(conversation, observation)
-        except ContextFull:
+        except (ContextFull, Unreplayable) as error:
             if len(conversation.items) == 1:
                 raise
-            observation.notify("The model's context is full. Going on from a summary.")
+            self._replays = isinstance(error, ContextFull)
+            observation.notify(f"{error} Going on from a summary{'' if self._replays else ', at every step'}.")
             conversation = await asyncio.to_thread(self._next, observation, None)
             conversation, reply = await self._send(conversation, observation)
-        return self._read(conversation, reply)
+        proposal = self._read(conversation, reply)
+        if not self._replays and {each.action.type for each in proposal.actions} == {"screenshot"}:
+            raise NoTool("The model wants a screenshot as its tool's answer, which its server does not take.")
+        return proposal
 
     async def close(self) -> None:
         await self._api.close()
@@ -143,11 +140,14 @@ class NativeModel(Model):
             self._said.append(reply.text.strip()[:2000])
         try:
             batches = [self._propose(call, reply, conversation.view) for call in reply.calls]
-            finish = None if batches else _finish(reply.text)
         except ActionError as error:
             fault = f"{error} Nothing in that reply was run."
             self._conversation = replace(conversation, calls=tuple((call, 0) for call in reply.calls), fault=fault)
             raise BadReply(fault, reply.usage, shown) from None
+        # These APIs end a turn in the same way whether the model succeeded, gave up or wants to ask something.
+        finish = None if batches else read_ending(reply.text, is_last=True)
+        if not batches and not finish:
+            raise PlainReply(_HOW_TO_END, reply.usage, reply.text.strip())
         self._conversation = replace(conversation, calls=tuple(zip(reply.calls, map(len, batches), strict=True)))
         return Proposal(
             actions=tuple(proposed for batch in batches for proposed in batch),
@@ -158,7 +158,8 @@ class NativeModel(Model):
 
     def _propose(self, call: Call, reply: Reply, view: View) -> list[Proposed]:
         try:
-            named = self._api.actions(call, view)
+            verb = verbs.from_call(call.name, call.arguments)
+            named: Sequence[tuple[str, Action]] = [(verb.verb, verb)] if verb else self._api.actions(call, view)
         except ActionError as error:
             raise ActionError(f"{call.name[:40]}: {error}") from None
         flag = call.flag
@@ -183,7 +184,7 @@ def _results(last: _Conversation, steps: Sequence[Step], zooms: dict[int, Pictur
             results.append(Result(call, last.fault, ran=False))
             continue
         ran = all(step.outcome == "done" for step in own)
-        text = "\n".join(f"{describe(step.action, last.view)} -> {outcome(step)}" for step in own)
+        text = "\n".join(f"{describe(step.action, last.view)} -> {outcome(step, last.view)}" for step in own)
         if ran and call.name == "cursor_position":
             where = own[0].pointer
             text = f"The pointer is at {last.view.shown(where)}." if where else "The pointer has not been moved yet."
@@ -192,15 +193,3 @@ def _results(last: _Conversation, steps: Sequence[Step], zooms: dict[int, Pictur
         expected = ran and (any(step.changed for step in own) or not any(step.action.sends_input for step in own))
         results.append(Result(call, text, ran, approved=own[0].approved, as_expected=expected, zoom=zoom))
     return results
-
-
-def _finish(text: str) -> Finish:
-    """These APIs end a turn in the same way whether the model succeeded, gave up or wants to ask something."""
-    text = text.strip()
-    if verdicts := _VERDICT.findall(text):
-        return Finish(done="FAILED" not in verdicts, text=_VERDICT.sub("", text).strip())
-    if _GAVE_UP.search(text):
-        return Finish(done=False, text=text)
-    if _ASKS.search(text):
-        raise ActionError('Nobody can answer a question. Take the next action, or finish with "DONE:" or "FAILED:".')
-    return Finish(done=True, text=text)

@@ -15,8 +15,9 @@ from deskhand.core.errors import ActionError
 from deskhand.models import prices, wire
 from deskhand.models.endpoint import Endpoint
 from deskhand.models.failures import Fault, refusal, strange
-from deskhand.models.native.api import CONFIRM, SYSTEM, Api, Call, Reply, Result, wheel_clicks
-from deskhand.models.view import Picture, View, number
+from deskhand.models.json_dialect.extract import loads
+from deskhand.models.native.api import CONFIRM, Api, Call, Reply, Result
+from deskhand.models.view import Picture, View, number, wheel_clicks
 from deskhand.models.wire import Json, count, mapping, mappings
 
 _FAILURES = {"server_error": 500, "rate_limit_exceeded": 429}
@@ -45,13 +46,17 @@ class Responses(Api):
         return [{"role": "user", "content": [{"type": "input_text", "text": text}, *images]}]
 
     def can_continue(self, results: Sequence[Result]) -> bool:
-        """A later screenshot can only answer a call, and a flagged call can only be answered by acknowledging it."""
-        return bool(results) and all(result.approved for result in results if result.call.flag)
+        """A later screenshot can only answer a computer call, and a flagged call can only be acknowledged."""
+        has_host = any(not result.call.is_function for result in results)
+        return has_host and all(result.approved for result in results if result.call.flag)
 
     def answer(self, results: Sequence[Result], screen: Picture, notes: str) -> list[Any]:
         output = {"type": "computer_screenshot", "image_url": screen.url}
         items = []
         for result in results:
+            if result.call.is_function:
+                items.append({"type": "function_call_output", "call_id": result.call.id, "output": result.text})
+                continue
             item: Json = {"type": "computer_call_output", "call_id": result.call.id}
             item["output"] = output if self._preview else output | {"detail": self._detail}
             if result.call.flag and result.approved:
@@ -64,7 +69,7 @@ class Responses(Api):
         refused = f"\n- These actions will be refused: {', '.join(self.excluded)}." if self.excluded else ""
         request: Json = {
             "model": self.endpoint.model,
-            "instructions": SYSTEM + refused,  # this tool cannot withhold an action
+            "instructions": self.system + refused,  # this tool cannot withhold an action
             "tools": [{"type": "computer"}],
             "input": list(items),
             "store": False,
@@ -76,6 +81,10 @@ class Responses(Api):
                 "tools": [{"type": "computer_use_preview", "environment": "linux"} | size],
                 "truncation": "auto",
             }
+        request["tools"] += [
+            {"type": "function", "name": name, "description": about, "parameters": schema, "strict": False}
+            for name, about, schema in self.functions
+        ]
         try:
             response = await self._client.responses.with_raw_response.create(**request)
         except openai.APIStatusError as error:
@@ -94,9 +103,8 @@ class Responses(Api):
         refused = [str(part.get("refusal")) for part in parts if part.get("type") == "refusal"]
         if refused or mapping(response.get("incomplete_details")).get("reason") == "content_filter":
             raise refusal(self.endpoint, " ".join(refused) or "Its content filter stopped the reply.")
-        calls = [item for item in output if item.get("type") == "computer_call"]
+        calls = [item for item in output if item.get("type") in ("computer_call", "function_call")]
         complete = all(item.get("status") in ("completed", None) for item in (response, *calls))
-        other_tool = any(item.get("type") == "function_call" for item in output)
         counts = mapping(response.get("usage"))
         cache = mapping(counts.get("input_tokens_details"))
         return Reply(
@@ -108,13 +116,15 @@ class Responses(Api):
                 cache_read=count(cache.get("cached_tokens")),
                 cache_written=count(cache.get("cache_write_tokens")),
             ),
-            calls=[Call(str(item.get("call_id")), "computer", item, flag=_flag(item)) for item in calls],
+            calls=list(map(_call, calls)),
             text="\n".join(str(part.get("text", "")) for part in parts),
             thinking="\n".join(str(part.get("text", "")) for item in output for part in mappings(item.get("summary"))),
-            problem=wire.CUT_OFF if not complete else "Only the computer tool exists." if other_tool else "",
+            problem="" if complete else wire.CUT_OFF,
         )
 
     def actions(self, call: Call, view: View) -> list[tuple[str, Action]]:
+        if call.is_function:
+            raise ActionError("There is no such function.")
         listed = mappings(call.arguments.get("actions") or [call.arguments.get("action") or {"type": "screenshot"}])
         if not listed:
             raise ActionError("actions must be a list.")
@@ -122,6 +132,16 @@ class Responses(Api):
 
     async def close(self) -> None:
         await self._client.close()
+
+
+def _call(item: Json) -> Call:
+    if item.get("type") == "computer_call":
+        return Call(str(item.get("call_id")), "computer", item, flag=_flag(item))
+    try:
+        given = mapping(loads(str(item.get("arguments"))))
+    except ActionError:
+        given = {}  # the model is then told what is missing
+    return Call(str(item.get("call_id")), str(item.get("name")), given, is_function=True)
 
 
 def _translate(given: Json, view: View) -> list[Action]:

@@ -32,7 +32,9 @@ def attempt_of(story: Story) -> Attempt:
 
 def _key_steps(story: Story) -> tuple[str, ...]:
     sent = [step for step in story.history if step.outcome == "done" and step.action.sends_input]
+    sent = [step for step in sent if not (step.at and step.at.section == "model")]  # the named action says it better
     thoughts = {entry.step.number: entry.proposal.thought for entry in story.entries if entry.step and entry.proposal}
+    thoughts.pop(None, "")
     sentences = [
         _sentence(step, thoughts.get(step.number, ""))
         for step, following in itertools.zip_longest(sent, sent[1:])

@@ -12,6 +12,7 @@ from typing import Any
 
 from mcp_types import CallToolResult
 
+from deskhand.api.named import ModelSteps
 from deskhand.control.claim import claim
 from deskhand.control.commands import FindText, Input, Screenshot, parse_command
 from deskhand.control.controller import Cleared, Controller
@@ -53,7 +54,7 @@ class ClientDesktop:
         self._inputs = 0
         """How many calls to input tools are in progress."""
         self._misses = 0
-        self._steps: named.ClientSteps | None = None
+        self._steps: ModelSteps | None = None
 
     async def call(self, name: str, given: Mapping[str, Any], log: ClientLog, work: Work) -> CallToolResult:
         arguments, by_name = dict(given), named.is_named(name, given)
@@ -129,7 +130,7 @@ class ClientDesktop:
             frame = await (controller.frame() if self._inputs > 1 else self._observe(controller))
         failed = not fields["ok"]
         if "error" in fields:
-            fields["error"] = named.in_image(str(fields["error"]), replies.FRAMING.view(frame.size))
+            fields["error"] = replies.FRAMING.view(frame.size).message(str(fields["error"]))
         if image:
             return await asyncio.to_thread(replies.pictured, fields, frame, _image_size(frame), is_error=failed)
         if onnx.available():
@@ -158,7 +159,7 @@ class ClientDesktop:
         if misses != self._misses:
             return {"ok": False, "status": "dropped", "error": "Nothing was sent. An earlier action did not run."}
         if not self._steps or self._steps.controller is not controller:
-            self._steps = named.ClientSteps(controller)
+            self._steps = ModelSteps(controller)
         await self._require_allowed(controller)
         try:
             async with self._holding(controller):
