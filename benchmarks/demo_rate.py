@@ -12,7 +12,6 @@ from deskhand.cli.demo import SIZE, Form, Visitor
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.models.base import ModelSettings
 from deskhand.models.embedded import open_embedded
-from deskhand.models.labels.model import LabelModel
 
 
 async def main(seeds: range, runs: str) -> None:
@@ -24,7 +23,7 @@ async def main(seeds: range, runs: str) -> None:
         async with Sandbox(SIZE, launcher=False) as box:
             form = Form(box)
             await form.open()
-            model = LabelModel(loaded.engine.chat, provider="local", name=loaded.name, guided=True)
+            model = loaded.conversation()
             options = {"model": model, "check": form.check_for(visitor), "runs_dir": runs, "memory": False}
             result = await deskhand.arun(visitor.task, **form.desktop, **options)
         passed += result.success

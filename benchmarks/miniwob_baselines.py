@@ -10,10 +10,9 @@ from typing import Any
 from deskhand.core.actions import Action, Click, Type
 from deskhand.core.outcomes import Finish, Proposal, Proposed, Usage
 from deskhand.models.base import Model, Observation
-from deskhand.models.labels.chat import Message
-from deskhand.models.labels.model import LabelModel
-from deskhand.models.labels.screen import Screen
-from deskhand.screen.reader import ScreenReader
+from deskhand.models.names import Message
+from deskhand.models.planner.binding import Screen
+from deskhand.models.planner.model import PlannedModel
 
 
 def _words(text: str) -> list[str]:
@@ -29,31 +28,30 @@ class WordOverlap(Model):
     provider, name = "baseline", "word overlap"
 
     def __init__(self) -> None:
-        self._reader = ScreenReader()
         self._clicked: set[str] = set()
         self._typed = 0
 
     async def propose(self, observation: Observation) -> Proposal:
-        screen = Screen.of_snapshot(await asyncio.to_thread(self._reader.read, observation.frame), observation.task)
+        screen = Screen(await asyncio.to_thread(observation.screen.read, observation.frame), observation.task)
         actions = self._next(observation.task, screen)
         finish = None if actions else Finish(done=True)
         return Proposal(actions=tuple(Proposed(action=action) for action in actions), finish=finish, usage=Usage())
 
     def _next(self, task: str, screen: Screen) -> list[Action]:
-        said, fields = _words(task), screen.of("field")
-        labels = {element.label for element in screen.targets}
+        said, fields = _words(task), screen.controls("field", "spinbox")
+        labels = {text.text for text in screen.texts}
         quotations = [text for text in re.findall(r'"([^"]+)"', task) if text not in labels or self._typed]
         if self._typed < min(len(fields), len(quotations)):
             x, y = fields[self._typed].rect.centre
             self._typed += 1
             return [Click(x=x, y=y), Type(text=quotations[self._typed - 1])]
         ranked = []
-        for element in screen.targets:
-            own = _words(element.label)
+        for element in screen.texts:
+            own = _words(element.text)
             shared = [word for word in own if word in said]
-            if element.label not in self._clicked and shared and 2 * len(shared) >= len(own):
-                order = said.index(shared[0]), -len(shared) / len(own), element.label not in task
-                ranked.append((order, element.rect, element.label))
+            if element.text not in self._clicked and shared and 2 * len(shared) >= len(own):
+                order = said.index(shared[0]), -len(shared) / len(own), element.text not in task
+                ranked.append((order, element.rect, element.text))
         if not ranked:
             return []
         _, rect, label = min(ranked)
@@ -62,11 +60,13 @@ class WordOverlap(Model):
 
 
 def dice(seed: int) -> Model:
-    """The label dialect's guide, with each of its questions answered at random."""
+    """The planner, with each of its questions answered at random."""
     chance = random.Random(seed)
 
     async def chat(_messages: Sequence[Message], schema: dict[str, Any]) -> tuple[str, Usage]:
         reply = {key: chance.choice(value.get("enum", [""])) for key, value in schema["properties"].items()}
         return json.dumps(reply), Usage()
 
-    return LabelModel(chat, provider="baseline", name="dice", guided=True)
+    model = PlannedModel(chat)
+    model.provider, model.name = "baseline", "dice"
+    return model

@@ -24,12 +24,12 @@ from typing import Any
 
 from miniwob_baselines import WordOverlap, dice
 from miniwob_pages import Pages, all_tasks, open_pages
+from miniwob_scripted import Scripted
 
 import deskhand
 from deskhand.core.errors import DeskhandError, UsageError
 from deskhand.models.base import ModelSettings
 from deskhand.models.embedded import open_embedded
-from deskhand.models.labels.model import LabelModel
 
 EASY = [
     "click-button", "click-test-2", "click-dialog-2", "click-link", "click-option", "click-button-sequence",
@@ -63,14 +63,14 @@ def episodes(arguments: argparse.Namespace) -> list[tuple[str, int]]:
 
 async def choose_player(arguments: argparse.Namespace) -> Player:
     if arguments.baseline:
-        return lambda seed: {"model": WordOverlap() if arguments.baseline == "overlap" else dice(seed)}
+        players = {"overlap": lambda _: WordOverlap(), "dice": dice, "scripted": lambda _: Scripted()}
+        return lambda seed: {"model": players[arguments.baseline](seed)}
     if arguments.provider != "local":
-        return lambda _: {name: getattr(arguments, name) for name in ("provider", "model", "base_url")}
+        return lambda _: {name: getattr(arguments, name) for name in ("provider", "model", "base_url", "dialect")}
     # Loaded once, and lent to a new conversation for each episode.
-    loaded: Any = open_embedded(ModelSettings(model=arguments.model, env=os.environ))
+    loaded: Any = open_embedded(ModelSettings(model=arguments.model, dialect=arguments.dialect, env=os.environ))
     await loaded.start(print)
-    same = {"provider": "local", "name": loaded.name, "priced": True, "guided": loaded.guided}
-    return lambda _: {"model": LabelModel(loaded.engine.chat, **same)}
+    return lambda _: {"model": loaded.conversation()}
 
 
 async def play(pages: Pages, task: str, seed: int, options: dict[str, Any]) -> dict[str, Any]:
@@ -107,7 +107,7 @@ def report(rows: list[dict[str, Any]]) -> None:
 
 
 async def main(arguments: argparse.Namespace) -> None:
-    who = arguments.baseline or f"{arguments.provider} {arguments.model or ''}"
+    who = arguments.baseline or f"{arguments.provider} {arguments.model or ''} {arguments.dialect or ''}"
     folder = arguments.out / re.sub(r"\W+", "-", who).strip("-")
     folder.mkdir(parents=True, exist_ok=True)
     file, wanted = folder / "episodes.jsonl", episodes(arguments)
@@ -137,7 +137,8 @@ if __name__ == "__main__":
     parser.add_argument("--provider", default="local")
     parser.add_argument("--model")
     parser.add_argument("--base-url")
-    parser.add_argument("--baseline", choices=["overlap", "dice"], help="play with no model")
+    parser.add_argument("--dialect", choices=["json", "names"])
+    parser.add_argument("--baseline", choices=["overlap", "dice", "scripted"], help="play with no model")
     parser.add_argument("--seeds", type=int, help="episodes of each task: 10 for easy, else 1")
     parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     parser.add_argument("--step-limit", type=int, default=20)

@@ -24,7 +24,6 @@ from deskhand.core.outcomes import Proposed, Step
 from deskhand.models import failures, wire
 from deskhand.models.base import BadReply, ModelSettings, Observation
 from deskhand.models.json_dialect.read import read_reply
-from deskhand.models.labels.chat import parse_reply
 from deskhand.models.open import open_model
 from deskhand.models.view import Framing
 from deskhand.rfb import canvas, messages
@@ -139,7 +138,6 @@ def replies() -> Parser:
 
     def read(data: bytes) -> None:
         text = data.decode(errors="replace")
-        parse_reply(text)
         for said, calls in ((text, ()), ("", [{"name": "computer", "arguments": text}])):
             with contextlib.suppress(ActionError):
                 proposal = read_reply(said, calls, Framing(grid=999 if len(data) % 2 else None).view(SCREEN.size))

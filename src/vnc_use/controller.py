@@ -9,9 +9,8 @@ from pydantic import BaseModel, Field
 import deskhand
 from deskhand.core.actions import Button, Direction
 from deskhand.desktops.base import BUTTON_NUMBERS
-from deskhand.models.native.api import wheel_clicks
 from deskhand.models.native.gemini_actions import translate
-from deskhand.models.view import View
+from deskhand.models.view import View, wheel_clicks
 
 _BUTTONS: dict[int, Button] = {number: name for name, number in BUTTON_NUMBERS.items()}
 _ONLY_WHEN_ASKED = {"press_enter": False, "clear_before_typing": False}

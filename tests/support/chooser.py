@@ -3,7 +3,7 @@
 import json
 
 from deskhand.core.outcomes import Usage
-from deskhand.models.labels.model import LabelModel
+from deskhand.models.planner.model import PlannedModel
 
 
 class Chooser:
@@ -28,4 +28,4 @@ class Chooser:
 
     @property
     def model(self):
-        return LabelModel(self, provider="test", name="scripted", guided=True)
+        return PlannedModel(self)

@@ -88,7 +88,7 @@ class Outcome:
         signs = [sign for sign in signs if sign.pattern != sought]
         # Words of trouble halt a routine unless it expects them.
         fresh = [sign.pattern for sign in self.came if not sign.returned]
-        troubled = tuple(filter(trouble.word_of_trouble, fresh))[:_MOST_TROUBLE]
+        troubled = tuple(filter(dialogs.word_of_trouble, fresh))[:_MOST_TROUBLE]
 
         def line(sign: Sign) -> Expect:
             if len(crumbs := _SEPARATOR.split(sign.pattern)) > 1:  # another look may set them further apart

@@ -1,6 +1,6 @@
-"""What is on the screen, in words: for `--detect`, and for a model that cannot see."""
+"""What is on the screen, in words: for `--detect`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
@@ -10,7 +10,6 @@ from deskhand.screen.parts import INPUTS, in_reading_order
 from deskhand.screen.reader import ScreenReader
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import onnx
-from deskhand.vision.ocr import Text
 from deskhand.vision.yolo import own_model
 
 _MOST = 120
@@ -26,29 +25,23 @@ class Element:
     rect: Rect
     value: str = ""
     checked: bool | None = None
-    words: tuple[Text, ...] = field(default=(), repr=False, compare=False)
-
-
-def reader_for(settings: ModelSettings) -> ScreenReader:
-    return ScreenReader(settings.recogniser, own_model() if settings.detect else None)
 
 
 def elements(snapshot: Snapshot) -> list[Element]:
     """Return what can be seen and has a name, a value or a box to tick, in reading order."""
-    found = [Element("text", text.text, text.rect, words=text.words) for text in snapshot.texts if text.kind == "text"]
+    found = [Element("text", text.text, text.rect) for text in snapshot.texts if text.kind == "text"]
     for control in (each for each in snapshot.controls if not each.dimmed):
         name = control.name or (snapshot.sign_on(control) if control.kind == "icon" else "")
         if name or control.kind in INPUTS or control.checked is not None:
             value = "****" if control.hidden else "" if control.kind == "area" else control.value or ""
-            words = control.caption.words if control.caption and control.kind not in INPUTS else ()
-            found.append(Element(control.kind, name, control.rect, value, control.checked, words))
+            found.append(Element(control.kind, name, control.rect, value, control.checked))
     return in_reading_order(found)
 
 
 class Lister:
     def __init__(self, settings: ModelSettings) -> None:
         onnx.require("--detect")
-        self._screen = reader_for(settings)
+        self._screen = ScreenReader(settings.recogniser, own_model())
 
     def describe(self, frame: Frame, view: View) -> str:
         """In the model's own coordinates. Blocks."""

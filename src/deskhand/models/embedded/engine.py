@@ -19,7 +19,8 @@ import httpx2
 from deskhand.core.errors import ModelError, UsageError
 from deskhand.core.outcomes import Usage
 from deskhand.models.base import BadReply
-from deskhand.models.labels.chat import Message
+from deskhand.models.failures import ContextFull
+from deskhand.models.names import Message
 from deskhand.models.wire import CUT_OFF
 
 _LONGEST_REPLY = 400
@@ -131,7 +132,7 @@ class Engine:
         if response.is_success:
             return response.json()
         if "exceed_context_size" in response.text:
-            raise ModelError(
+            raise ContextFull(
                 f"The task is too long for the embedded model, which reads {self._context} tokens at most."
             )
         raise ModelError(f"The embedded model failed: {response.text[:300]}")

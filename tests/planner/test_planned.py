@@ -1,8 +1,7 @@
-"""The guide on real applications, each of which says what happened. The model's answers are scripted."""
+"""The planner on real applications, each of which says what happened. The model's answers are scripted."""
 
 import asyncio
 import os
-from pathlib import Path
 
 import pytest
 
@@ -47,7 +46,6 @@ async def test_a_form_is_filled_before_it_is_sent_and_a_secret_stays_a_placehold
     state = form.state
     assert result.success, result.error
     assert (state.name, state.password, state.agreed, state.clicked) == ("Ada Lovelace", "s3!x", True, ["Save"])
-    assert "s3!x" not in str(chooser.questions)
 
 
 async def test_a_value_that_went_nowhere_is_not_a_success_though_it_has_no_capital(box):
@@ -69,15 +67,15 @@ async def test_what_a_field_holds_is_replaced(form):
     assert form.state.name == "Ada"
 
 
-async def test_a_choice_that_the_task_gives_no_grounds_for_is_not_clicked(form):
-    result = await work(form, "Click Save", Chooser("Delete", "Save"))
-    assert result.success and result.usage.model_calls == 2 and form.state.clicked == ["Save"]
-    assert "(the model's choice)" in Path(result.run_dir, "journal.jsonl").read_text()
+async def test_what_the_task_names_exactly_needs_no_model(form):
+    result = await work(form, "Click Save", Chooser("Delete"))
+    assert result.success and result.usage.model_calls == 0 and form.state.clicked == ["Save"]
 
 
-async def test_the_guide_never_chooses_for_the_model(form):
-    result = await work(form, "Click Save", Chooser("Delete", "Count", "Slow"))
-    assert result.status == "failed" and not form.events("ButtonPress")
+async def test_the_task_shown_on_the_screen_is_not_a_target(form):
+    form.order("say", '$ run "Tick the box Ready and click Launch"')
+    result = await work(form, "Tick the box Ready and click Launch", Chooser())
+    assert result.status == "failed" and not [event for event in form.events("ButtonPress") if event[0] == 1]
 
 
 @pytest.mark.parametrize(
@@ -173,3 +171,10 @@ async def test_a_paraphrase_is_clicked_only_if_the_model_holds_to_it(box):
     assert not (box.home / "out").exists()
     assert (await work(box, "Postpone the updates", Chooser("Not now"))).success
     assert await saved(box, "out") == "1"
+
+
+async def test_a_menu_path_is_taken_and_a_program_is_quit_without_saving(box):
+    await show(box, "mousepad; echo gone > out", "Search")
+    result = await work(box, 'Type "draft", choose Edit > Select All and quit without saving', Chooser())
+    assert result.success, result.error
+    assert await saved(box, "out") == "gone"

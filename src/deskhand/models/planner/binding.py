@@ -1,0 +1,195 @@
+"""What on the screen a clause names, and which of its words could go into a form. The one text matcher decides."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple, cast
+
+from deskhand.core.actions import Target
+from deskhand.core.geometry import Rect
+from deskhand.models.names import target_of
+from deskhand.models.planner.clauses import Clause, Word
+from deskhand.screen import dialogs, matching, queries
+from deskhand.screen.parts import FIELDS, INPUTS, Control, in_rows
+from deskhand.screen.queries import Found, Miss, Query
+from deskhand.screen.snapshot import Snapshot
+from deskhand.vision.ocr import Text
+
+_SYNONYMS = [
+    group.split(",")
+    for group in (
+        "log in,login,sign in", "log out,logout,sign out", "close,dismiss,x", "quit,exit", "delete,remove",
+        "without saving,don't save,discard,close without saving",
+    )
+]  # fmt: skip
+_CONFIRMING = re.compile(
+    r"ok(ay)?|yes|submit|apply|confirm|done|continue|save|send|go|next|add|search|(log|sign) ?in", re.I
+)
+_LINKING = ("is", "to", "as", "of", "with", ":", "=", "field", "box", "the")
+
+
+class Match(NamedTuple):
+    words: list[Word]
+    query: Query
+    found: list[Found]
+
+
+@dataclass(frozen=True, eq=False)
+class Screen:
+    """A snapshot, less the lines that only repeat the task, as the terminal that it was typed into does."""
+
+    snapshot: Snapshot
+    task: str
+
+    @cached_property
+    def texts(self) -> list[Text]:
+        return [text for text in self.snapshot.texts if not self._is_echo(text.rect)]
+
+    def rows(self, since: "Screen | None" = None) -> list[str]:
+        """Return the text a line at a time: all of it, or what is new."""
+        old = {(matching.skeleton(t.text), t.rect.centre.y // 8) for t in since.texts} if since else set()
+        new = [t for t in self.texts if (matching.skeleton(t.text), t.rect.centre.y // 8) not in old]
+        return [" ".join(text.text for text in row) for row in in_rows(new)]
+
+    def shows(self, word: Word) -> bool:
+        return bool(matching.phrases(self.texts, matching.literal(word.text.removesuffix("'s"))).sure)
+
+    def controls(self, *kinds: str) -> list[Control]:
+        """Return those of the window in front."""
+        front = dialogs.front(self.snapshot)
+        usable = [each for each in self.snapshot.controls if each.kind in kinds and not each.dimmed]
+        return [each for each in usable if not front or self.snapshot.window_at(each.point) is front]
+
+    def name(self, control: Control) -> str:
+        return "" if control.caption and self._is_echo(control.caption.rect) else control.name
+
+    def confirmers(self) -> list[Control]:
+        return [each for each in self.controls("button") if _CONFIRMING.fullmatch(each.name.rstrip("!."))]
+
+    def find(self, query: Query) -> list[Found]:
+        try:
+            found = queries.narrowed(query, self.snapshot, queries.candidates(query, self.snapshot))
+        except Miss:
+            return []
+        return [each for each in found if not any(map(self._is_echo, each.evidence[-1:]))]
+
+    def target(self, query: Query, found: Found) -> Target:
+        """Return the plainest description that finds just this."""
+        alike = [each.rect for each in queries.candidates(query, self.snapshot)]
+        for each in (replace(query, kind=""), query) if query.text else (query,):
+            with contextlib.suppress(Miss):
+                if queries.resolve(each, self.snapshot).rect == found.rect:
+                    break
+        else:
+            each = replace(query, row="", nth=alike.index(found.rect) + 1, of=len(alike))
+        fields = {key: value for key, value in asdict(each).items() if value}
+        return each.text if fields.keys() == {"text"} else cast(Target, fields)
+
+    def target_of(self, control: Control) -> Target:
+        query = Query(kind=control.kind)
+        by_place = next(each for each in queries.candidates(query, self.snapshot) if each.control is control)
+        named = self.name(control) and target_of(control, self.snapshot, "fill")
+        return named or self.target(query, by_place)
+
+    def _is_echo(self, place: Rect) -> bool:
+        return any(line.contains(place.centre) for line in self._echo)
+
+    @cached_property
+    def _echo(self) -> list[Rect]:
+        wanted, texts = matching.skeleton(self.task)[:600], self.snapshot.texts
+        for start, first in enumerate(texts):
+            said = ""
+            for end, text in enumerate(texts[start:] if first.kind == "text" else (), start + 1):
+                said += matching.skeleton(text.text)
+                if (at := said.find(wanted[:4])) < 0 or len(said) - at >= len(wanted) - 2:
+                    if at >= 0 and " " in self.task and matching.likeness(said[at:][:199], wanted[:199]) > 0.8:
+                        return [each.rect for each in texts[start:end]]
+                    break
+        return []
+
+
+def bind(clause: Clause, screen: Screen, wanted: list[Word]) -> Match | None:
+    """Return what the longest phrase with the first possible of the `wanted` words names: a control, or else words."""
+    kinds = [*dict.fromkeys([clause.kind or "button", "button", "link", "checkbox", "field", "text"])]
+    for word in wanted:
+        runs = sorted((run for run in _runs(clause) if word in run), key=len, reverse=True)
+        for run, query in ((each, query) for each in runs for query in _queries(clause, each, kinds)):
+            found = screen.find(query)
+            # A verb is a command, and so neither a heading nor a dialog's title.
+            if found := [e for e in found if clause.verb not in run or e.kind not in ("text", "word", *INPUTS)]:
+                return Match(run, query, found)
+        # A plain word also names the one short label that it opens, with a number: "the invoice" is "Invoice 12".
+        numbered = [t for t in screen.texts if matching.closeness(t.text, f"{word.text} #", numbers=True)]
+        if len(numbered) == 1 and not word.is_name and not clause.missing and word is not clause.verb:
+            query = Query(text=numbered[0].text)
+            return Match([word], query, found) if (found := screen.find(query)) else None
+    return None
+
+
+def _queries(clause: Clause, run: list[Word], kinds: list[str]) -> Iterator[Query]:
+    said = matching.literal(" ".join(word.text for word in run))
+    if said.lower() == "save" and clause.intent == "other" and clause.missing and clause.says("as", "to"):
+        said = "Save As"  # plain Save would write over the file that is open
+    others = next((group for group in _SYNONYMS if said.lower() in group and not run[0].quoted), [])
+    for kind in kinds:
+        yield Query(label=said) if kind in INPUTS else Query(text=said, kind=kind)
+    yield from (Query(text=other, kind=kind) for other in others for kind in ("button", "link"))
+    if run[0].quoted and clause.kind == "link":  # links that stand in running text
+        yield Query(text=said, kind="word")
+
+
+def _runs(clause: Clause) -> Iterator[list[Word]]:
+    """Yield each stretch of unused words that could be a whole label. "Invoice" is not "Invoice 1042"."""
+    words = clause.all
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + 8, len(words)) + 1):
+            run = words[start:end]
+            if run[-1].used or run[-1].text == "," or (len(run) > 1 and any(word.quoted for word in run)):
+                break
+            beside = [
+                word for word in (*words[max(1, start - 1) : start], *words[end : end + 1]) if word in clause.left
+            ]
+            named = any(word.is_name for word in run)
+            if run[0] is clause.verb or run[0].quoted or not any(w.is_name == named and not w.quoted for w in beside):
+                yield run
+
+
+def caption(clause: Clause, name: str) -> list[Word]:
+    """Return the words with which the clause names a field."""
+    own = [matching.skeleton(part) for part in name.split()]
+    unused = [word for word in clause.words if not word.used]
+    words = [word for word in unused if matching.skeleton(word.text) in own and not word.is_filler]
+    whole = [word for word in unused if name and matching.closeness(name, matching.literal(word.text))]
+    return whole[:1] or [word for word in words if not word.quoted and (len(words) == len(own) or not word.is_name)]
+
+
+def values(clause: Clause, captions: list[Word]) -> list[list[Word]]:
+    """Return what could be typed: each quotation, each run of names, and each run of other words but filler."""
+
+    def sort(word: Word) -> object:
+        return None if word.used or word.is_filler or word in captions else word if word.quoted else word.is_name
+
+    return [list(run) for key, run in groupby(clause.words, sort) if key is not None]
+
+
+def beside(clause: Clause, named: list[Word], runs: list[list[Word]]) -> list[Word] | None:
+    """Return the value that the clause puts right by a field's name: 'city "Oslo"', or '"Oslo" as the city'."""
+    words = [word for word in clause.words if word.plain not in _LINKING or word in named]
+    start, end = (words.index(named[0]), words.index(named[-1])) if named else (0, len(words))
+    after = next((run for run in runs if run[0] in words[end + 1 : end + 2]), None)
+    ahead = [word for word in words[:start] if word.plain not in ("in", "into", "for")][-1:]
+    before = next((run for run in runs if run[-1] in ahead), None)
+    leads = before and re.search(r"\b(as|in|into|for)\b", clause.task[before[-1].end : named[0].start])
+    return before if leads else after
+
+
+def fields(clause: Clause, screen: Screen) -> dict[str, Control]:
+    """Return the fields and lists that a clause may be about, each under a name of its own."""
+    found = screen.controls(*FIELDS, "list")
+    if clause.ordinal and not any(caption(clause, screen.name(each)) for each in found):
+        found = found[clause.ordinal - 1 : clause.ordinal]
+    names = [screen.name(each) or each.kind for each in found]
+    return {name + f" {n + 1}" * (names.count(name) > 1): found[n] for n, name in enumerate(names)}

@@ -1,0 +1,402 @@
+"""Carry out one clause. What it names exactly needs no model; where there is a choice to make, the model makes it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deskhand.core.actions import Named, Press, Scroll, Type, Wait
+from deskhand.core.errors import ActionError
+from deskhand.core.keys import parse_chord
+from deskhand.models.names import middle
+from deskhand.models.planner import binding
+from deskhand.models.planner.binding import Match, bind
+from deskhand.models.planner.clauses import ORDINALS, Clause, Word, split
+from deskhand.models.planner.questions import COMMAND, FILL, READ, SAME, Questions
+from deskhand.models.planner.turns import GiveUp, Turns
+from deskhand.screen import dialogs, matching, values
+from deskhand.screen.parts import INPUTS, TOGGLES, Control
+from deskhand.screen.queries import Query
+
+_PROMPT = re.compile(r"^\S*(\w[@:;]\S*( [~/]\S*)?|\w\$|~)\s?[$#%>]?(?<=[$#%>])(\s|$)|^[$#%]\s?$|^PS \S+>")
+_AGAIN = re.compile(r"(?i)\b(confirm\w*|verify|repeat|retype|again)\b")
+_ENTER, _ESCAPE = Press(keys="enter"), Press(keys="escape")
+_SPARE_WORDS = {"click": 1, "type": 1, "other": 2}
+"""How many plain words of a clause may go unexplained, as "file" does in "save the file"."""
+_STARTING = [1, 2, 4, 8]
+"""Seconds to wait for a program."""
+
+
+def keys_of(clause: Clause) -> list[Press]:
+    """Return the keys in "press Tab twice, then Enter", or none if the clause names anything else."""
+    keys: list[Press] = []
+    for word in clause.words if clause.verb.plain in ("press", "hit") else ():
+        if keys and (word.plain == "twice" or (word.text.isdecimal() and clause.says("times"))):
+            keys += keys[-1:] * (int(word.text[:2]) - 1 if word.text.isdecimal() else 1)
+        elif not word.placing and word.plain not in ("the", "key", "arrow", "times", ",", "and", "then"):
+            try:
+                keys.append(Press(keys=parse_chord(word.text)))
+            except ActionError:
+                return []
+    return keys
+
+
+class Performer:
+    def __init__(self, clause: Clause, following: Sequence[Clause], turns: Turns, questions: Questions) -> None:
+        self._clause, self._following, self._turns, self._questions = clause, following, turns, questions
+        self._first_seen = turns.screen
+
+    async def run(self) -> None:
+        await getattr(self, f"_{self._clause.intent}")()
+        self._require_explained()
+
+    def _require_explained(self) -> None:
+        """Words that nothing on the screen explains may have changed the meaning: 'type "a" in capital letters'."""
+        clause, screens = self._clause, (self._first_seen, self._turns.before, self._turns.screen)
+        left = [word for word in clause.left if word.is_name or not any(screen.shows(word) for screen in screens)]
+        # What follows "as" is a value however plain it looks. What follows a value may say how: "backwards".
+        valued = any(word.is_name or clause.task[: word.start].endswith(" as ") for word in left)
+        how = clause.words[-1:] == left[-1:] != [] and (clause.intent == "type" or clause.says("twice", "again"))
+        if clause.intent in _SPARE_WORDS and (valued or how or len(left) > _SPARE_WORDS[clause.intent]):
+            said = " ".join(word.text for word in left)
+            raise GiveUp(f'Went through "{clause}", but nothing that was done accounts for "{said}".')
+
+    async def _click(self) -> None:
+        clause, turns, keys = self._clause, self._turns, keys_of(self._clause)
+        path = [word for word in clause.words if not word.placing and (word.is_name or word.text == ">")]
+        if keys and (clause.says("key") or not self._button(clause.left)):  # "press Delete" may be either
+            for key in keys:
+                if key == _ENTER and self._prompts():
+                    await self._enter()
+                elif not await turns.act(key) and not await turns.until(self._news):
+                    turns.doubt = f'Did "{clause}", and nothing changed.'
+            _use(clause.words)
+        elif any(">" in word.text for word in path) and len(clause.text_of(path)) > 2:
+            await turns.act(Named(verb="menu", text=clause.text_of(path)))
+            _use(path)
+        elif address := next((word for word in clause.missing if re.match(r"https?://|www\.", word.text)), None):
+            await self._visit(address)
+        elif not clause.left and clause.kind:
+            query = Query(kind=clause.kind)
+            await turns.until(lambda: turns.screen.find(query))
+            await self._operate(Match([], query, turns.screen.find(query)))
+        elif not clause.says("nothing", "none"):
+            await self._point_at(clause.missing or clause.left or clause.words)
+            while wanted := clause.missing or (clause.left if clause.says(",", "and") else []):
+                await self._point_at(wanted)
+        if clause.verb.plain in ("open", "launch", "start"):
+            turns.waits = [*_STARTING]
+            if not await turns.until(lambda: len(self._news()) > 1):
+                raise GiveUp(f'"{clause}" opened nothing that could be seen.')
+
+    async def _type(self) -> None:
+        clause, turns, said = self._clause, self._turns, self._clause.dictation()
+        program = next((w.plain for w in clause.words if w.plain in ("editor", "terminal") and w not in said), "")
+        if program and not turns.screen.controls("area") and not self._prompts():
+            await self._open(program)
+        await turns.until(lambda: turns.screen.controls(*INPUTS) or self._prompts())
+        if turns.answers and said and said[0].plain in ("it", "that"):  # "read the code and type it into ..."
+            said[0].text, said[0].quoted = turns.answers[-1], True
+        aimed = clause.kind or clause.verb.plain not in ("type", "write", "enter", "insert")
+        # Keys that have selected or opened something have also said where the text goes.
+        in_place = not aimed and (program or turns.screen.controls("area") or self._prompts())
+        named = any(binding.caption(clause, name) for name in binding.fields(clause, turns.screen))
+        if (named or not in_place) and await self._fill():
+            while clause.missing:
+                await self._point_at(clause.missing)
+        elif said and in_place and set(clause.missing) <= set(said):
+            await self._dictate(clause.text_of(said) + "!" * clause.task[said[-1].end :].startswith("!"))
+            _use(said)
+        else:
+            raise GiveUp(f'Found no place on the screen for "{clause}".')
+
+    async def _run(self) -> None:
+        if not (said := self._clause.dictation()) or said[0].plain in ("it", "a"):
+            raise GiveUp(f'Put the command in quotes: "{self._clause}" does not give one.')
+        await self._command(self._clause.text_of(said))
+
+    async def _scroll(self) -> None:
+        ways = {"up": "up", "top": "up", "down": "down", "bottom": "down", "left": "left", "right": "right"}
+        way = next((way for word, way in ways.items() if self._clause.says(word)), "down")
+        clicks = min(self._number(), 100) or (100 if self._clause.says("top", "bottom", "end") else 5)
+        at = middle(self._turns.screen.snapshot)._asdict()
+        if not await self._turns.act(Scroll(**at, direction=way, clicks=round(clicks))):
+            self._turns.doubt = f'Did "{self._clause}", and nothing changed.'
+
+    async def _wait(self) -> None:
+        unit = 3600 if self._clause.says("hour", "hours") else 60 if self._clause.says("minute", "minutes") else 1
+        await self._turns.act(Wait(seconds=self._number() * unit or max(2, unit)))
+
+    async def _ask(self) -> None:
+        """The answer is words that are on the screen, and no others."""
+        clause, turns, output = self._clause, self._turns, self._turns.output
+        subject = [w for w in clause.left if not re.fullmatch(r"do(es)?|says?|shows?|output|result|what", w.plain)]
+        asked = {matching.skeleton(word.text) for word in clause.all}
+        rows = output or [part for row in turns.screen.rows() for part in re.split(r"(?<=\w{3}[.!?]) (?=[A-Z])", row)]
+        scores = [
+            sum(matching.skeleton(w.text) in map(matching.skeleton, row.split()) for w in subject) for row in rows
+        ]
+        # A caption's value may be on the line below.
+        best = [n + m for n, score in enumerate(scores) if score == max(scores) > 0 for m in range(2)]
+        lines = [rows[n] for n in dict.fromkeys(best) if n < len(rows)][:6] or output
+        if not subject or (len(output) == 1 and not best):
+            turns.answers.append("\n".join(output or self._news() or rows))
+            return
+        phrases = [parts[a : a + n] for parts in map(str.split, lines) for a in range(len(parts)) for n in range(1, 7)]
+        spans = [" ".join(each).strip(".,;:") for each in phrases if not asked & set(map(matching.skeleton, each))]
+        if not any(spans) or not all(map(turns.screen.shows, clause.missing)):
+            raise GiveUp(f'Nothing on the screen answers "{clause}".')
+        question = READ.format("\n".join(lines), clause)
+        turns.answers.append((await self._questions.put(question, {"answer": [*filter(None, spans)][:300]}))["answer"])
+
+    async def _other(self) -> None:
+        """A verb such as "save" or "register" is a button to find. Its values go into a form, before it or after."""
+        clause, turns, verb = self._clause, self._turns, [self._clause.verb]
+        if re.search(r"(?i)\b(terminal|shell)\b", clause.task) and clause.missing and not self._button(verb):
+            command = (await self._questions.put(COMMAND.format(clause), {"command": None}))["command"].strip()
+            if "\n" in command or not all(word.text in command for word in clause.missing):
+                raise GiveUp(
+                    f'Nothing shows that `{command}` would do "{clause}", so it was not run. Give the command.'
+                )
+            await self._command(command)
+            _use(clause.words)
+            return
+        can_send = turns.screen.confirmers() or self._button(verb) or clause.says("search")
+        if not (filled := bool(can_send) and await self._fill()):
+            # In "delete notes.txt" the name is something to click. In "save it as notes.txt" it is something to type.
+            lead = next(
+                (word.start for word in clause.words if word.plain in ("as", "to", "for", "with")), len(clause.task)
+            )
+            while objects := [word for word in clause.missing if word.start < lead]:
+                if self._is_asked() or len((self._button(verb) or Match([], Query(), [])).found) > 1:
+                    for word in objects:  # it says which row, or which dialog
+                        word.placing = True
+                else:
+                    await self._point_at(objects)
+            if not self._is_asked():
+                await self._point_at(verb)
+            denial = [word for word in clause.left if word.plain == "without"]
+            if denial and await turns.until(lambda: self._button(denial)):
+                await self._point_at(denial)
+            elif self._is_asked():
+                await self._confirm()
+            if clause.missing and await turns.until(lambda: binding.fields(clause, turns.screen) and self._news()):
+                filled = await self._fill()
+        while filled and clause.missing:
+            await self._point_at(clause.missing)
+        sent_later = any(keys_of(c) == [_ENTER] or (c.intent != "type" and self._sends(c)) for c in self._following)
+        if filled and not sent_later:
+            self._require_explained()
+            await self._confirm()
+
+    async def _point_at(self, wanted: list[Word]) -> None:
+        """Act on what some of these words name: on the screen, or behind a list, a menu, a tab or a scroll."""
+        clause, turns = self._clause, self._turns
+
+        def look() -> Match | None:
+            return bind(clause, turns.screen, wanted)
+
+        choosing = clause.verb.plain in ("select", "choose", "pick") or clause.intent != "click"
+        if choosing and wanted != [clause.verb] and not look() and await self._fill(choosing=True):
+            return
+        match = look() if await turns.until(look) else None
+        for opener, is_menu in self._openers() if not match else ():
+            await turns.act(opener)
+            if match := look():
+                _use([word for word in clause.words if word.placing and word.text in str(opener)])
+                break
+            if is_menu and self._news():
+                await turns.act(_ESCAPE)
+        if not match and await self._paraphrase():
+            return
+        for _ in range(6):
+            at = middle(turns.screen.snapshot)._asdict()
+            if match or not await turns.act(Scroll(**at, direction="down", clicks=1)) or not self._news():
+                break
+            match = look()
+        if not match:
+            raise GiveUp(f'Found nothing on the screen for "{" ".join(word.text for word in wanted)}".')
+        await self._operate(match)
+
+    def _openers(self) -> list[tuple[Named, bool]]:
+        """Return a click on each menu, and on each of the "tabs" or "sections" that the clause says to look through."""
+        screen, plurals = self._turns.screen, [w.plain for w in self._clause.words if w.placing and w.plain[-1:] == "s"]
+        bar = [each for each in screen.controls("menuitem") if each.name.isalpha()]
+        bar = [each for each in bar if each.rect.is_level_with(bar[0].rect)]
+        bar.sort(key=lambda each: not self._clause.says(each.name.lower()))
+        panes = [t.text for t in screen.texts if any(matching.closeness(t.text, f"{each[:-1]} *") for each in plurals)]
+        panes += [each.name for each in screen.controls("tab") if each.name and "tabs" in plurals]
+        menus = [(Named(verb="click", target={"text": each.name, "kind": "menuitem"}), True) for each in bar]
+        return [(Named(verb="click", target=name), False) for name in dict.fromkeys(panes)] + menus * (len(bar) > 1)
+
+    async def _operate(self, match: Match) -> None:
+        clause, turns, (words, query, found) = self._clause, self._turns, match
+        places = [word for word in clause.words if word.placing and word.is_name and not word.used]
+        if absent := [word.text for word in places if not turns.screen.shows(word)]:
+            raise GiveUp(f'"{absent[0]}" is not on the screen, so "{clause}" could hit the wrong thing.')
+        if places and (len(found) > 1 or clause.says("next", "beside", "near", "row", "for")):
+            row = matching.literal(clause.text_of(places).removesuffix("'s"))
+            found = turns.screen.find(query := replace(query, row=row))
+        if clause.ordinal and not any(word.text in ORDINALS for word in words):
+            found = found[clause.ordinal - 1 : clause.ordinal]
+        if len(found) != 1:
+            raise GiveUp(f'"{clause}" fits {len(found)} things on the screen, and it needs one.')
+        verb, target, kind = clause.verb.plain, turns.screen.target(query, found[0]), found[0].kind
+        if kind in TOGGLES and verb not in ("click", "toggle", "press"):
+            off = clause.says("untick", "uncheck", "deselect", "disable", "off")
+            await turns.act(Named(verb="uncheck" if off else "check", target=target))
+        elif verb in ("tick", "untick", "uncheck"):
+            raise GiveUp(f'Cannot see whether "{query.text}" is ticked.')
+        else:
+            # In a plain list, a second click would drop the first selection.
+            more = verb == "select" and kind == "text" and clause.says(",", "and") and any(w.used for w in clause.words)
+            how = {"clicks": 1 + (verb == "double-click"), "button": "right" if verb == "right-click" else "left"}
+            changed = await turns.act(Named(verb="click", target=target, hold=["ctrl"] * more, **how))
+            if not changed and kind not in INPUTS and not await turns.until(self._news):
+                turns.doubt = f'Clicked "{query.text}", and nothing changed.'
+                if kind != "button":  # a button may work in silence, but the run cannot end on one
+                    raise GiveUp(turns.doubt)
+        _use(words)
+
+    async def _paraphrase(self) -> bool:
+        """No label shares a word with "get a paper copy". The model is trusted if it picks Print from the list in
+        either order, and then says that the two mean the same. Offered "none of these", it always takes that.
+        """
+        clause, screen = self._clause, self._turns.screen
+        buttons = {each.name: each for each in screen.controls("button") if len(each.name) > 2}
+        if clause.missing or any(word.used for word in clause.all) or not 2 <= len(buttons) <= 9:
+            return False
+        label, *others = {await self._questions.click(clause, order) for order in ([*buttons], [*buttons][::-1])}
+        if others or label.lower() in ("submit", "okay", "yes", "done"):  # to a small model, these mean anything
+            return False
+        if (await self._questions.put(SAME.format(label, clause), {"same": ["yes", "no"]}))["same"] != "yes":
+            return False
+        await self._press(buttons[label])
+        _use(clause.all)
+        return True
+
+    async def _fill(self, *, choosing: bool = False) -> bool:
+        """Put the clause's values into fields and lists. Return whether it had any for them."""
+        clause, screen = self._clause, self._turns.screen
+        fields = binding.fields(clause, screen)
+        captions = {name: binding.caption(clause, screen.name(field)) for name, field in fields.items()}
+        runs = binding.values(clause, [word for words in captions.values() for word in words])
+        if choosing:  # "select Oslo" is for a list, or for a field that the clause names
+            fields = {name: each for name, each in fields.items() if each.kind != "field" or captions[name]}
+        entries = {name: run for name in fields if (run := binding.beside(clause, captions[name], runs))}
+        names = [run for run in runs if run[0].is_name and not run[0].placing]
+        said = clause.dictation() if clause.intent == "type" and not any(captions.values()) else []
+        if len(fields) == 1 and said and not said[0].is_filler:
+            entries = dict.fromkeys(fields, said)
+        elif len(names) == 1 and (clause.says("both", "each") or (len(fields) == 1 and not entries)):
+            entries = dict.fromkeys(fields, names[0])
+        # A plain word may be a value in "search for red shoes", but not in "register her as a visitor".
+        plain = choosing or clause.intent == "type" or clause.says("search", "add")
+        for _ in range(2):  # a small model would rather repeat a value than leave a field empty
+            free, taken = (
+                [name for name in fields if name not in entries][:12],
+                [w for run in entries.values() for w in run],
+            )
+            rest = [run for run in runs if run[0] not in taken and not run[0].placing]
+            offers = [run for run in rest if run in names or plain]
+            offers += [[word] for run in offers if run not in names for word in run if word not in taken]
+            if not free or not offers or (entries and not any(run in names for run in rest)):
+                break
+            offered = {clause.text_of(run): run for run in offers}
+            chosen = await self._questions.put(
+                FILL.format(clause, ", ".join(free)), dict.fromkeys(free, (*offered, ""))
+            )
+            entries |= {name: offered.pop(text) for name, text in chosen.items() if text in offered}
+        for (above, _), (name, field) in zip(fields.items(), [*fields.items()][1:], strict=False):
+            entries |= {name: entries[above]} if above in entries and field.is_empty and _AGAIN.search(name) else {}
+        for name, target in [(name, screen.target_of(fields[name])) for name in fields if name in entries]:
+            verb = "select" if fields[name].kind == "list" and clause.verb.plain != "type" else "fill"
+            await self._turns.act(Named(verb=verb, target=target, text=clause.text_of(entries[name])))
+            _use([*entries[name], *captions[name]])
+        return bool(entries)
+
+    async def _confirm(self) -> None:
+        clause, turns = self._clause, self._turns
+        clause.verb.used = False
+        own = self._button([clause.verb])
+        buttons = {each.name: each for each in turns.screen.confirmers()}
+        if own and own.found[0].kind == "button":
+            await self._operate(own)
+        elif buttons:
+            name = await self._questions.click(clause, [*buttons]) if len(buttons) > 1 else min(buttons)
+            await self._press(buttons[name])
+        elif not await turns.act(_ENTER) or not await turns.until(self._news):
+            raise GiveUp("Filled in the form, but found no way to send it.")
+
+    async def _press(self, button: Control) -> None:
+        turns = self._turns
+        changed = await turns.act(Named(verb="click", target=turns.screen.target_of(button)))
+        if not changed and not await turns.until(self._news):
+            raise GiveUp(f'Clicked "{button.name}", and nothing changed.')
+
+    async def _open(self, program: str) -> None:
+        await Performer(split(f"open the {program}")[0], (), self._turns, self._questions).run()
+
+    async def _visit(self, address: Word) -> None:
+        if not self._turns.screen.controls(*INPUTS):
+            await self._open("browser")
+        await self._turns.act(Press(keys="ctrl+l"))
+        await self._dictate(address.text)
+        address.used = await self._turns.act(_ENTER)
+
+    async def _dictate(self, text: str) -> None:
+        """Type wherever the keyboard is, and see it arrive."""
+        turns, unreadable = self._turns, "{{secret:" in text or not text.isascii()
+        changed = await turns.act(Type(text=text))
+        if not await turns.until(
+            lambda: changed and (unreadable or values.is_echoed(turns.screen.snapshot.texts, text))
+        ):
+            raise GiveUp(f'Typed "{text}", but it does not show on the screen.')
+
+    async def _command(self, command: str) -> None:
+        if not await self._turns.until(self._prompts):
+            await self._open("terminal")
+        if not await self._turns.until(self._prompts):
+            raise GiveUp("No terminal is waiting for a command.")
+        await self._dictate(command)
+        await self._enter()
+
+    async def _enter(self) -> None:
+        """Run what has been typed at a prompt. It has finished when the prompt comes back, or the terminal has gone."""
+        turns = self._turns
+        await turns.act(_ENTER)
+        turns.waits = [*_STARTING]
+        if not await turns.until(lambda: any(map(_PROMPT.search, self._news())) or not self._prompts()):
+            raise GiveUp("The command was started, but the prompt has not come back.")
+        turns.output = [row for row in self._news() if not _PROMPT.search(row)]
+
+    def _prompts(self) -> bool:
+        """Return whether the window in front shows a shell's prompt."""
+        screen = self._turns.screen
+        front = dialogs.front(screen.snapshot)
+        return any(_PROMPT.search(t.text) and (not front or front.rect.contains(t.rect.centre)) for t in screen.texts)
+
+    def _news(self) -> list[str]:
+        return self._turns.screen.rows(self._turns.before)
+
+    def _button(self, wanted: list[Word], clause: Clause | None = None) -> Match | None:
+        match = bind(clause or self._clause, self._turns.screen, wanted)
+        return match if match and match.found[0].kind in ("button", "link") else None
+
+    def _sends(self, later: Clause) -> bool:
+        """Return whether a later clause presses a button of this form, as in "register Ann, tick VIP and click OK"."""
+        match = self._button([*later.left, later.verb], later)
+        return bool(match and match.found[0].control in self._turns.screen.confirmers())
+
+    def _is_asked(self) -> bool:
+        """Return whether a dialog asks the very thing that the clause says to do: "Delete the file?"."""
+        asks = re.compile(rf"(?i)(^|\bto ){re.escape(self._clause.verb.plain)}\b[^?]*\?$")
+        screen = self._turns.screen
+        return any(asks.search(text.text) for text in screen.texts) and bool(screen.controls("button"))
+
+    def _number(self) -> float:
+        return next((float(w.text) for w in self._clause.words if re.fullmatch(r"\d+(\.\d+)?", w.text)), 0)
+
+
+def _use(words: Sequence[Word]) -> None:
+    for word in words:
+        word.used = True
