@@ -5,6 +5,7 @@ The journal then has the verb and its target, so learning from the run has nothi
 
 import asyncio
 import json
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +26,8 @@ from deskhand.vision import onnx
 
 PATIENCE = 4.0
 """Seconds for a named action's target, and for its effect. A model that needs longer can wait and ask again."""
+_FOR_AUTHORS = re.compile(r" (If the field reformats|If (that|it) belongs there|Answer it in a step) .*?\.(?= |$)")
+"""Advice about keys that only a routine's file has."""
 
 
 class ModelSteps:
@@ -102,4 +105,5 @@ def _why_not(halt: Halt, parts: list[Step], entries: list[Entry]) -> tuple[Outco
     if parts and (last := parts[-1]).outcome not in ("done", "stale"):  # the policy or a person has stopped it
         return last.outcome, last.detail + " The inputs before that one were sent." * any(each.number for each in parts)
     step = next(entry.reached for entry in reversed(entries) if entry.reached)
-    return "missed", str(halt.reason).removeprefix(f"{step.at} ({step.text}) ").partition(" Screen: ")[0]
+    said = str(halt.reason).removeprefix(f"{step.at} ({step.text}) ").partition(" Screen: ")[0]
+    return "missed", _FOR_AUTHORS.sub("", said)

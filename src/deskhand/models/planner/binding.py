@@ -101,8 +101,8 @@ class Screen:
     def _echo(self) -> list[Rect]:
         wanted, texts = matching.skeleton(self.task)[:600], self.snapshot.texts
         for start, first in enumerate(texts):
-            said = ""
-            for end, text in enumerate(texts[start:] if first.kind == "text" else (), start + 1):
+            said, asks = "", first.text.endswith("?") and "?" not in self.task  # a dialog may ask the very same
+            for end, text in enumerate(texts[start:] if first.kind == "text" and not asks else (), start + 1):
                 said += matching.skeleton(text.text)
                 if (at := said.find(wanted[:4])) < 0 or len(said) - at >= len(wanted) - 2:
                     if at >= 0 and " " in self.task and matching.likeness(said[at:][:199], wanted[:199]) > 0.8:
@@ -121,11 +121,12 @@ def bind(clause: Clause, screen: Screen, wanted: list[Word]) -> Match | None:
             # A verb is a command, and so neither a heading nor a dialog's title.
             if found := [e for e in found if clause.verb not in run or e.kind not in ("text", "word", *INPUTS)]:
                 return Match(run, query, found)
-        # A plain word also names the one short label that it opens, with a number: "the invoice" is "Invoice 12".
-        numbered = [t for t in screen.texts if matching.closeness(t.text, f"{word.text} #", numbers=True)]
-        if len(numbered) == 1 and not word.is_name and not clause.missing and word is not clause.verb:
-            query = Query(text=numbered[0].text)
-            return Match([word], query, found) if (found := screen.find(query)) else None
+        # 0 may be read as O. And a plain word names the one label that adds a number: "the invoice" is "Invoice 12".
+        alike = [text for text in screen.texts if matching.looks_same(text.text, word.text) and [word] in runs]
+        if not word.is_name and not clause.missing and word is not clause.verb:
+            alike = [text for text in screen.texts if matching.closeness(text.text, f"{word.text} #", numbers=True)]
+        if len(alike) == 1 and word is not clause.verb and (found := screen.find(query := Query(text=alike[0].text))):
+            return Match([word], query, found)
     return None
 
 

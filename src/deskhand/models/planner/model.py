@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from deskhand.core.actions import Named, Press, Type
 from deskhand.core.errors import ActionError
-from deskhand.core.outcomes import Finish, Proposal, Step
+from deskhand.core.outcomes import Finish, Proposal, Step, Usage
 from deskhand.models.base import BadReply, Model, Observation
 from deskhand.models.planner.binding import Screen
 from deskhand.models.planner.clauses import JUDGEMENT, Clause, split, with_secrets
@@ -24,9 +24,12 @@ class PlannedModel(Model):
 
     def __init__(self, ask: Ask) -> None:
         self._questions = Questions(ask)
+        self._finish: Finish | None = None
         self._run: tuple[Turns, asyncio.Task[None]] | None = None
 
     async def propose(self, observation: Observation) -> Proposal:
+        if self._finish:  # a pause came before it was heard
+            return Proposal(finish=self._finish, usage=Usage())
         screen = await asyncio.to_thread(_read, observation)
         if not self._run:
             turns = Turns(screen)
@@ -37,8 +40,7 @@ class PlannedModel(Model):
         usage, thought = self._questions.spent()
         if isinstance(proposal, Exception):
             raise proposal
-        if proposal.finish:
-            await self.close()  # if it is asked again, it takes the task up from the history
+        self._finish = proposal.finish
         return proposal.model_copy(update={"thought": thought, "usage": usage})
 
     async def close(self) -> None:

@@ -280,8 +280,11 @@ class Performer:
         fields = binding.fields(clause, screen)
         captions = {name: binding.caption(clause, screen.name(field)) for name, field in fields.items()}
         runs = binding.values(clause, [word for words in captions.values() for word in words])
-        if choosing:  # "select Oslo" is for a list, or for a field that the clause names
-            fields = {name: each for name, each in fields.items() if each.kind != "field" or captions[name]}
+        if (
+            choosing
+        ):  # "select Oslo" is for a list, "select 7" also for a spin box, and either for a field that is named
+            kinds = ("list", *["spinbox"] * any(word.text.lstrip("-").isdecimal() for word in clause.missing))
+            fields = {name: each for name, each in fields.items() if each.kind in kinds or captions[name]}
         entries = {name: run for name in fields if (run := binding.beside(clause, captions[name], runs))}
         names = [run for run in runs if run[0].is_name and not run[0].placing]
         said = clause.dictation() if clause.intent == "type" and not any(captions.values()) else []
@@ -310,7 +313,10 @@ class Performer:
             entries |= {name: entries[above]} if above in entries and field.is_empty and _AGAIN.search(name) else {}
         for name, target in [(name, screen.target_of(fields[name])) for name in fields if name in entries]:
             verb = "select" if fields[name].kind == "list" and clause.verb.plain != "type" else "fill"
-            await self._turns.act(Named(verb=verb, target=target, text=clause.text_of(entries[name])))
+            guess = choosing and verb == "select" and not captions[name]  # it may be in a menu, or further down
+            action = Named(verb=verb, target=target, text=clause.text_of(entries[name]))
+            if not await self._turns.act(action, may_miss=guess) and guess:
+                return False
             _use([*entries[name], *captions[name]])
         return bool(entries)
 

@@ -34,7 +34,7 @@ class Turns:
             before = self.screen
             self.proposals.put_nowait(Proposal(actions=(Proposed(action=action, reason=self.heading),)))
             self.screen, (step,) = await self.results.get()
-            if step.outcome != "stale" or _title(self.screen) != _title(decided_on) or "person" in step.detail:
+            if step.outcome != "stale" or _title(self.screen) != _title(decided_on) or "correction" in step.detail:
                 break
         if step.outcome != "done" and not (may_miss and step.outcome == "missed"):
             raise GiveUp(f"Could not {action}: {step.effect}")
