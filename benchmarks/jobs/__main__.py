@@ -23,6 +23,8 @@ from benchmarks.jobs.demonstrations import DEMONSTRATIONS
 from benchmarks.jobs.faults import FAULTS
 from benchmarks.screens.looks import Look
 from benchmarks.screens.stage import Stage
+from deskhand.models.base import ModelSettings
+from deskhand.models.embedded import open_embedded
 from tests.routines.demonstration import demonstrate
 
 JOBS = applications.JOBS | unseen.JOBS
@@ -31,7 +33,7 @@ VERDICTS = ("right", "halted", "wrong record", "false success")
 SECRETS = {"DESKHAND_SECRET_ENTRY": SECRET}
 
 
-def run(job: Job, routine: Path, stage: Stage, rng: Random, fault: str, seconds: float, folder: Path) -> dict:
+def run(job: Job, routine: Path | str, stage: Stage, rng: Random, fault: str, seconds: float, folder: Path) -> dict:
     old = job.records(stage)
     values = job.values(rng, old) | (job.refused if fault == "refusal" else {})
 
@@ -42,7 +44,13 @@ def run(job: Job, routine: Path, stage: Stage, rng: Random, fault: str, seconds:
     with ThreadPoolExecutor() as pool:
         disturbing, started = pool.submit(disturb) if fault in FAULTS else None, time.monotonic()
         try:
-            result = deskhand.play(routine, values, desktop="local", env=stage.env | SECRETS, runs_dir=folder)
+            options = {"desktop": "local", "env": stage.env | SECRETS, "runs_dir": folder}
+            if isinstance(routine, str):
+                model, task = open_embedded(ModelSettings(env=os.environ)), routine.format(**values)
+                task = task.replace("ENTRY", "{{secret:ENTRY}}")
+                result = deskhand.run(task, model=model, secrets=["ENTRY"], approval="never", memory=False, **options)
+            else:
+                result = deskhand.play(routine, values, **options)
         except deskhand.UsageError as refusal:  # a learned routine that cannot be played
             return {"verdict": "halted", "fault": fault, "error": str(refusal)}
         seconds, astray = time.monotonic() - started, disturbing.result()() if disturbing else False
@@ -67,6 +75,7 @@ def sitting(name: str, options: argparse.Namespace) -> None:
     seed, folder = options.first, options.folder
     job, rng, look = JOBS[name], Random(f"{name} {seed}"), LOOKS[seed % len(LOOKS)]
     routine = folder / f"{name}.yaml" if options.learned else job.routine
+    routine = DEMONSTRATIONS[name].task if options.told else routine
     with isolation.stage(name, look) as stage:
         stage.shift = rng.randrange(200), rng.randrange(120)
         job.open(stage)
@@ -114,6 +123,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=4, help="undisturbed, in each sitting")
     parser.add_argument("--faults", action="store_true")
     parser.add_argument("--learned", action="store_true", help="learns each routine that the folder lacks")
+    parser.add_argument("--told", action="store_true", help="gives the embedded model a sentence, and no routine")
     options = parser.parse_args()
     if unknown := set(options.names) - set(JOBS):
         parser.error(f"no such job: {', '.join(unknown)}")
@@ -124,6 +134,7 @@ def main() -> None:
     for name in (name for name in names if options.learned and not (folder / f"{name}.yaml").exists()):
         print(isolation.run([*own, name, "--sittings=0"]), end="", flush=True)
     flags = [f"--runs={options.runs}", *["--faults"] * options.faults, *["--learned"] * options.learned]
+    flags += ["--told"] * options.told
     for seed in range(options.first, options.first + options.sittings):
         for name in names:
             print(lines := isolation.run([*own, name, f"--first={seed}", *flags]), end="", flush=True)

@@ -15,7 +15,7 @@ from deskhand.core.outcomes import Usage
 from deskhand.models import prices, wire
 from deskhand.models.base import BadReply, Observation
 from deskhand.models.endpoint import Endpoint
-from deskhand.models.failures import Fault, OverLimit, Rejected, persist, refusal, strange
+from deskhand.models.failures import ContextFull, Fault, OverLimit, Rejected, persist, refusal, strange
 from deskhand.models.wire import Json, count, mapping, mappings
 
 _BUDGET, _MOST_BUDGET, _CRAMPED_BUDGET, _LEAST_BUDGET = 4096, 16_384, 512, 200
@@ -66,11 +66,10 @@ class ChatClient:
                     raise
                 self._budget = self._most_budget = fits
                 observation.notify(f"The account's rate limit is low, so replies are kept to {fits:,} tokens.")
-
-    def make_room(self) -> None:
-        """Ask for shorter replies: most servers count their budget against the context. Ollama does not."""
-        if self.endpoint.provider.name != "ollama":
-            self._budget = min(self._budget, _CRAMPED_BUDGET)
+            except ContextFull:  # most servers count the reply's budget against the context. Ollama does not
+                if self.endpoint.provider.name != "ollama":
+                    self._budget = min(self._budget, _CRAMPED_BUDGET)
+                raise
 
     async def _complete(
         self,

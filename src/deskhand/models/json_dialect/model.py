@@ -55,7 +55,6 @@ class JsonModel(Model):
             if self._cramped:
                 raise
             self._cramped = True
-            self._client.make_room()
             observation.notify("The model's context is full. Going on with a shorter history.")
             answer = await self._ask(observation, view)
         try:
