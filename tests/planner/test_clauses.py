@@ -34,6 +34,7 @@ def test_a_task_is_cut_at_its_verbs(task, clauses):
         ("Type Hello, world!", "Hello, world"),
         ("Write the text sign in here into the editor", "sign in here"),
         ("Type 'it's late' in the box", "it's late"),
+        ("Type the answer", "the answer"),
         ("Type “a.  b”", "a.  b"),
         ("Type {{secret:DB_PASSWORD}}", "{{secret:DB_PASSWORD}}"),
         ('Run echo "a b" > /tmp/x.txt in the terminal.', 'echo "a b" > /tmp/x.txt'),

@@ -78,21 +78,22 @@ async def test_the_task_shown_on_the_screen_is_not_a_target(form):
     assert result.status == "failed" and not [event for event in form.events("ButtonPress") if event[0] == 1]
 
 
-@pytest.mark.parametrize(
-    ("task", "cause"),
-    [
-        ('Click "Launch"', "Launch"),
-        ("Click Delete next to Bob", "Bob"),
-        ("If the count is over 3, click Delete", "judgement"),
-        ("Scroll to the bottom hit Save", "two instructions"),
-        ("Enter the value of Count as the name", "judgement"),
-        ("Click the largest button", "judgement"),
-        ("Click Save. " * 200, "2000 characters"),
-    ],
-)
-async def test_what_cannot_be_grounded_fails_with_nothing_clicked(form, task, cause):
-    result = await work(form, task, Chooser("Delete", "Save"))
-    assert result.status == "failed" and cause in result.error
+async def test_what_cannot_be_grounded_fails_with_nothing_clicked(form):
+    for task, cause in {
+        'Click "Launch"': "Launch",
+        "Click Delete next to Bob": "Bob",
+        "If the count is over 3, click Delete": "judgement",
+        "Scroll to the bottom hit Save": "two instructions",
+        "Enter the value of Count as the name": "judgement",
+        "Click the largest button": "judgement",
+        "Click Save twice": "twice",
+        "Click Delete with a steady hand": "steady hand",
+        "Save an encrypted copy": "encrypted copy",
+        "Wait for the printer": "how long",
+        "Click Save. " * 200: "2000 characters",
+    }.items():
+        result = await work(form, task, Chooser("Delete", "Save"))
+        assert result.status == "failed" and cause in result.error, (task, result.error)
     assert not form.state.clicked
 
 

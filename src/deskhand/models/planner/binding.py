@@ -57,6 +57,11 @@ class Screen:
     def shows(self, word: Word) -> bool:
         return bool(matching.phrases(self.texts, matching.literal(word.text.removesuffix("'s"))).sure)
 
+    def resembles(self, word: Word) -> bool:
+        """Return whether a word of the screen begins as this one does, as "Director" does for "directed"."""
+        stem = word.text.removesuffix("s")[:6]
+        return bool(matching.phrases(self.texts, matching.literal(stem) + "*" * (len(stem) > 2)).sure)
+
     def controls(self, *kinds: str) -> list[Control]:
         """Return those of the window in front."""
         front = dialogs.front(self.snapshot)
@@ -108,7 +113,10 @@ class Screen:
                     if at >= 0 and " " in self.task and matching.likeness(said[at:][:199], wanted[:199]) > 0.8:
                         return [each.rect for each in texts[start:end]]
                     break
-        return []
+        # Where a line of it is hidden or misread, the longer ones still give themselves away.
+        plain = matching.skeleton(re.sub(r'"[^"]*"', "QUOTED", self.task))
+        lines = [each for each in texts if each.kind == "text" and each.text.count(" ") > 2 and "?" not in each.text]
+        return [each.rect for each in lines if matching.skeleton(each.text) in plain]
 
 
 def bind(clause: Clause, screen: Screen, wanted: list[Word]) -> Match | None:

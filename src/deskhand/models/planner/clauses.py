@@ -27,12 +27,13 @@ _NAMING = ("labeled", "labelled", "named", "called", "titled", "says")
 _JOINING = (",", "and", "then", "but", "finally", "also", "please", "now")
 _FILLER = re.compile(
     r"an?|the|this|that|its?|them|me|my|your?|is|are|to|as|by|up|off|out|there|below|above|following|text|value|both|each"
-    r"|dialog|window|page|form|screen|menu|item|option|key|when|done|[:>]"
+    r"|dialog|window|page|form|screen|menu|item|option|row|key|when|done|[:>]"
 )
 _SECRET = r"\{\{secret:[^{}\s]+\}\}"
 _QUOTED = _SECRET + r"""|(?<!\w)(?:"[^"]*"|“[^”]*”|`[^`]+`|'.+?'(?!\w))"""
 _WORD = re.compile(rf"(?s)(?P<quoted>{_QUOTED})|[^\s,;]+?(?:,\d+)*(?=[.:?!]?(?:[\s,;]|$))|[.,;:?!\n]")
 _OPENER = re.compile(r"(?im)(^|(?<=[.!?] ))\s*((can|could|would) you|i (want|need)( you)? to|\d+[.)]|[-*])\s")
+_LEAD_IN = re.compile(r"(in )?(the (following )?(text|command) |the following )?(: )?")
 JUDGEMENT = re.compile(
     r"(?i)\b(if|unless|until|except|not(?! now)|other than|similar|opposite|most|least|every|all|value of|\w+er than"
     r"|(larg|small|bigg|high|low|old|new|long|short|cheap|earli|lat|great|clos|near)est|(left|right) of)\b"
@@ -109,8 +110,8 @@ class Clause:
     def dictation(self) -> list[Word]:
         """Return what to type where there is only one place for it: the quotation, or all up to "into the ..."."""
         rest = [word for word in self.words if word.start > self.verb.start]
-        while rest and rest[0].text in ("in", "the", "following", "text", "command", ":") and not rest[0].quoted:
-            rest = rest[1:]
+        lead = _LEAD_IN.match(" ".join(word.text if not word.quoted else '"' for word in rest) + " ")
+        rest = rest[len(lead[0].split()) if lead else 0 :]
         quoted = [word for word in rest if word.quoted]
         if quoted and (self.intent != "run" or quoted[0] is rest[0]):  # a command may hold quotes of its own
             return quoted[:1]
@@ -186,9 +187,11 @@ def _stem(word: Word) -> str:
 
 
 def _mark_places(group: list[Word], *, clicks: bool) -> None:
-    """Tell "Delete" from "next to Bob", and from the purpose in "click Save to keep it"."""
+    """Tell "Delete" from "next to Bob", and from the purpose in "click Save to keep it", which asks for nothing."""
     targeted = placing = False
     for before, word in zip(group, group[1:] if clicks else (), strict=False):
-        placing = placing or (targeted and not word.quoted and word.text in (*PLACING, "to", "as"))
+        placing = placing or (targeted and not word.quoted and word.text in (*PLACING, "to"))
         word.placing = placing = placing and before.plain not in (*_NAMING, ",", "and")
+        purpose = before.plain == "to" and not word.is_filler and all(each.plain != "next" for each in group)
+        word.used = placing and not word.is_name and (before.used or purpose)
         targeted = targeted or not word.is_filler or word.plain in KINDS

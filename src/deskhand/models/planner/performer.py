@@ -20,8 +20,10 @@ from deskhand.screen.queries import Query
 _PROMPT = re.compile(r"^\S*(\w[@:;]\S*( [~/]\S*)?|\w\$|~)\s?[$#%>]?(?<=[$#%>])(\s|$)|^[$#%]\s?$|^PS \S+>")
 _AGAIN = re.compile(r"(?i)\b(confirm\w*|verify|repeat|retype|again)\b")
 _ENTER, _ESCAPE = Press(keys="enter"), Press(keys="escape")
-_SPARE_WORDS = {"click": 1, "type": 1, "other": 2}
+_SPARE_WORDS = 1
 """How many plain words of a clause may go unexplained, as "file" does in "save the file"."""
+_WAYS = {"up": "up", "top": "up", "down": "down", "bottom": "down", "left": "left", "right": "right"}
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 _STARTING = [1, 2, 4, 8]
 """Seconds to wait for a program."""
 
@@ -49,16 +51,20 @@ class Performer:
         await getattr(self, f"_{self._clause.intent}")()
         self._require_explained()
 
-    def _require_explained(self) -> None:
-        """Words that nothing on the screen explains may have changed the meaning: 'type "a" in capital letters'."""
+    def _require_explained(self, about_to_use: Sequence[Word] = (), *, ended: bool = True) -> None:
+        """Words that nothing on the screen explains may change the meaning: 'type "a" in capital letters'.
+
+        Before the clause has `ended`, its names may yet find a place.
+        """
         clause, screens = self._clause, (self._first_seen, self._turns.before, self._turns.screen)
-        left = [word for word in clause.left if word.is_name or not any(screen.shows(word) for screen in screens)]
+        unused = [word for word in clause.words if not (word.used or word.is_filler or word in about_to_use)]
+        left = [word for word in unused if not word.is_name and not any(screen.resembles(word) for screen in screens)]
         # What follows "as" is a value however plain it looks. What follows a value may say how: "backwards".
-        valued = any(word.is_name or clause.task[: word.start].endswith(" as ") for word in left)
+        valued = clause.missing or any(clause.task[: word.start].endswith(" as ") for word in left)
         how = clause.words[-1:] == left[-1:] != [] and (clause.intent == "type" or clause.says("twice", "again"))
-        if clause.intent in _SPARE_WORDS and (valued or how or len(left) > _SPARE_WORDS[clause.intent]):
-            said = " ".join(word.text for word in left)
-            raise GiveUp(f'Went through "{clause}", but nothing that was done accounts for "{said}".')
+        if clause.intent in ("click", "type", "other") and ((ended and valued) or how or len(left) > _SPARE_WORDS):
+            said = " ".join(word.text for word in (*clause.missing * ended, *left))
+            raise GiveUp(f'Nothing in what can be done for "{clause}" accounts for "{said}".')
 
     async def _click(self) -> None:
         clause, turns, keys = self._clause, self._turns, keys_of(self._clause)
@@ -115,15 +121,14 @@ class Performer:
         await self._command(self._clause.text_of(said))
 
     async def _scroll(self) -> None:
-        ways = {"up": "up", "top": "up", "down": "down", "bottom": "down", "left": "left", "right": "right"}
-        way = next((way for word, way in ways.items() if self._clause.says(word)), "down")
+        way = next((way for word, way in _WAYS.items() if self._clause.says(word)), "down")
         clicks = min(self._number(), 100) or (100 if self._clause.says("top", "bottom", "end") else 5)
         at = middle(self._turns.screen.snapshot)._asdict()
         if not await self._turns.act(Scroll(**at, direction=way, clicks=round(clicks))):
             self._turns.doubt = f'Did "{self._clause}", and nothing changed.'
 
     async def _wait(self) -> None:
-        unit = 3600 if self._clause.says("hour", "hours") else 60 if self._clause.says("minute", "minutes") else 1
+        unit = next((seconds for name, seconds in _SECONDS.items() if self._clause.says(name, f"{name}s")), 1)
         await self._turns.act(Wait(seconds=self._number() * unit or max(2, unit)))
 
     async def _ask(self) -> None:
@@ -202,7 +207,7 @@ class Performer:
         for opener, is_menu in self._openers() if not match else ():
             await turns.act(opener)
             if match := look():
-                _use([word for word in clause.words if word.placing and word.text in str(opener)])
+                _use([word for word in clause.words if word.placing and word.plain.rstrip("s") in str(opener).lower()])
                 break
             if is_menu and self._news():
                 await turns.act(_ESCAPE)
@@ -230,10 +235,13 @@ class Performer:
 
     async def _operate(self, match: Match) -> None:
         clause, turns, (words, query, found) = self._clause, self._turns, match
-        places = [word for word in clause.words if word.placing and word.is_name and not word.used]
+        if not clause.says(",", "and", "without"):
+            self._require_explained(words, ended=False)
+        by_row = clause.says("next", "beside", "near", "row", "for")
+        places = [w for w in clause.words if w.placing and not w.used and (w.is_name or (by_row and not w.is_filler))]
         if absent := [word.text for word in places if not turns.screen.shows(word)]:
             raise GiveUp(f'"{absent[0]}" is not on the screen, so "{clause}" could hit the wrong thing.')
-        if places and (len(found) > 1 or clause.says("next", "beside", "near", "row", "for")):
+        if places and (len(found) > 1 or by_row):
             row = matching.literal(clause.text_of(places).removesuffix("'s"))
             found = turns.screen.find(query := replace(query, row=row))
         if clause.ordinal and not any(word.text in ORDINALS for word in words):
@@ -400,7 +408,13 @@ class Performer:
         return any(asks.search(text.text) for text in screen.texts) and bool(screen.controls("button"))
 
     def _number(self) -> float:
-        return next((float(w.text) for w in self._clause.words if re.fullmatch(r"\d+(\.\d+)?", w.text)), 0)
+        """Return how far or how long. Give up on any other word, such as what to scroll to or to wait for."""
+        words = [
+            word.text for word in self._clause.left if word.plain.removesuffix("s") not in (*_WAYS, *_SECONDS, "time")
+        ]
+        if not re.fullmatch(r"(\d+(\.\d+)?|end)?", " ".join(words)):
+            raise GiveUp(f'"{self._clause}" says more than which way, how far or how long.')
+        return float(words[0]) if words and words != ["end"] else 0
 
 
 def _use(words: Sequence[Word]) -> None:
