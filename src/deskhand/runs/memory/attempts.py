@@ -32,9 +32,11 @@ def attempt_of(timeline: Timeline) -> Attempt:
 
 def _key_steps(timeline: Timeline) -> tuple[str, ...]:
     sent = [step for step in timeline.history if step.outcome == "done" and step.action.sends_input]
+    sent = [step for step in sent if not (step.at and step.at.section == "model")]  # the named action says it better
     thoughts = {
         entry.step.number: entry.proposal.thought for entry in timeline.entries if entry.step and entry.proposal
     }
+    thoughts.pop(None, "")
     sentences = [
         _sentence(step, thoughts.get(step.number, ""))
         for step, following in itertools.zip_longest(sent, sent[1:])
