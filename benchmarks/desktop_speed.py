@@ -23,7 +23,7 @@ from deskhand.control.controller import Controller
 from deskhand.core.actions import Click, Type
 from deskhand.core.frame import Frame
 from deskhand.desktops.base import Desktop
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from deskhand.vision.encode import png
 from tests.support.vnc_servers import SERVERS, Server
 from tests.support.witnesses import Field, browser, chromium_field, eventually, opened, terminal
@@ -70,7 +70,7 @@ class Page:
     async def after_a_change(self, capture: Callable[[], Awaitable[object]]) -> float:
         times = []
         for _ in range(ROUNDS):
-            await Hands(self.desktop).perform(self.click("page swap"))
+            await Gestures(self.desktop).perform(self.click("page swap"))
             await self.caught_up()
             await asyncio.sleep(0.3)
             times.append(await timed(capture()))
@@ -184,14 +184,14 @@ async def typing(_: argparse.Namespace) -> None:
             server.manage_windows()
             field = stack.enter_context(application(server))
             async with opened(server) as desktop:
-                await field.ready(hands := Hands(desktop))
+                await field.ready(gestures := Gestures(desktop))
 
                 async def arrive(sending: Awaitable[object], field: Field = field) -> None:
                     field.forget()
                     await sending
                     assert (arrived := await eventually(field.text, text)) == text, arrived
 
-                ours = median([await timed(arrive(hands.perform(Type(text=text)))) for _ in range(3)])
+                ours = median([await timed(arrive(gestures.perform(Type(text=text)))) for _ in range(3)])
                 theirs = await timed(arrive(asyncio.to_thread(server.run, "xdotool", "type", "--delay", 12, text)))
         report(f"1,000 characters, until exact in {name}", ours, "xdotool", theirs)
 

@@ -17,7 +17,7 @@ from deskhand.control.controller import Controller
 from deskhand.core.actions import Click, Type
 from deskhand.core.frame import Frame
 from deskhand.desktops.connect import open_desktop
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from tests.support.counter import Counter, background, counter
 from tests.support.rdp_servers import shadow, xrdp
 from tests.support.slow_line import SlowLine
@@ -75,7 +75,7 @@ async def across_lines(name: str, start, photo: bool) -> None:
 
 async def click_to_pixel(desktop, app: Counter) -> float:
     count, started = len(app.inputs), time.monotonic()
-    await Hands(desktop).perform(CLICK)
+    await Gestures(desktop).perform(CLICK)
     while len(app.inputs) == count or not app.is_current(await desktop.frame()):
         await asyncio.sleep(0.002)
     return time.monotonic() - started

@@ -33,7 +33,7 @@ def main(steps: int) -> None:
     async def timed_settle(self: settle.Watcher, *args: Any, **kwargs: Any) -> settle.Settled:
         nonlocal left_out
         started = time.perf_counter()
-        settled = await real_settle(self, *args, **kwargs | {"wary": False})
+        settled = await real_settle(self, *args, **kwargs | {"full_wait": False})
         left_out += time.perf_counter() - started
         return settled
 

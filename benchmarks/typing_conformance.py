@@ -17,7 +17,7 @@ from Xlib import XK, X
 
 from deskhand.core.actions import Press, Type
 from deskhand.core.errors import ActionError, DesktopError
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from deskhand.desktops.local import xguard
 from tests.support import rdp_servers, vnc_servers
 from tests.support.vnc_servers import Server
@@ -32,15 +32,15 @@ NAMES = {
 DOCS = Path(__file__).parents[1] / "docs" / "typing.md"
 
 
-async def verdict(hands: Hands, field: Field, text: str) -> str:
+async def verdict(gestures: Gestures, field: Field, text: str) -> str:
     field.forget()
     try:
-        await hands.perform(Type(text=text + "\n"))
+        await gestures.perform(Type(text=text + "\n"))
     except ActionError:
-        await hands.perform(Press(keys="enter"))
+        await gestures.perform(Press(keys="enter"))
         text, word = "", "refused"
     except DesktopError:
-        await hands.perform(Press(keys="enter"))
+        await gestures.perform(Press(keys="enter"))
         await eventually(field.text, seconds=5)
         return "error"
     else:
@@ -57,9 +57,9 @@ async def verdict(hands: Hands, field: Field, text: str) -> str:
     return "**wrong**"
 
 
-async def turn_caps_lock_on(server: Server, hands: Hands) -> bool:
+async def turn_caps_lock_on(server: Server, gestures: Gestures) -> bool:
     if "WAYLAND_DISPLAY" in server.env or "rdp:" in server.address:  # these have a keyboard of their own
-        await hands.perform(Press(keys="capslock"))
+        await gestures.perform(Press(keys="capslock"))
         return True
     display = xguard.connect(server.env["DISPLAY"])  # as a person at the machine would, behind the server's back
     if keycode := display.keysym_to_keycode(XK.XK_Caps_Lock):
@@ -72,26 +72,26 @@ async def turn_caps_lock_on(server: Server, hands: Hands) -> bool:
 
 
 @contextlib.asynccontextmanager
-async def typing_into(name: str, application: str, **options: str) -> AsyncIterator[tuple[Server, Hands, Field]]:
+async def typing_into(name: str, application: str, **options: str) -> AsyncIterator[tuple[Server, Gestures, Field]]:
     with SERVERS[name](**options) as server:
         if name != "wayvnc":
             server.manage_windows()
         async with opened(server, "" if name == "x11" else "timeout=6") as desktop:
             with FIELDS[application](server) as field:
-                await field.ready(hands := Hands(desktop))
-                yield server, hands, field
+                await field.ready(gestures := Gestures(desktop))
+                yield server, gestures, field
 
 
 async def row(name: str, application: str) -> list[str]:
     cells = dict.fromkeys(TEXTS, "n/a")
-    async with typing_into(name, application) as (server, hands, field):
+    async with typing_into(name, application) as (server, gestures, field):
         for kind in ("ASCII", "Accents", "300 CJK", "Emoji"):
-            cells[kind] = await verdict(hands, field, TEXTS[kind])
-        if await turn_caps_lock_on(server, hands):
-            cells["Caps Lock on"] = await verdict(hands, field, TEXTS["Caps Lock on"])
+            cells[kind] = await verdict(gestures, field, TEXTS[kind])
+        if await turn_caps_lock_on(server, gestures):
+            cells["Caps Lock on"] = await verdict(gestures, field, TEXTS["Caps Lock on"])
     if name != "tightvnc":  # it has one fixed layout
-        async with typing_into(name, application, layout="de") as (server, hands, field):
-            cells["German layout"] = await verdict(hands, field, TEXTS["German layout"])
+        async with typing_into(name, application, layout="de") as (server, gestures, field):
+            cells["German layout"] = await verdict(gestures, field, TEXTS["German layout"])
     return list(cells.values())
 
 
@@ -99,12 +99,12 @@ async def qemu_row() -> list[str]:
     cells = dict.fromkeys(TEXTS, "n/a")
     with vnc_servers.qemu() as server:
         async with opened(server) as desktop:
-            hands, guest = Hands(desktop), Guest(server)
+            gestures, guest = Gestures(desktop), Guest(server)
             for kind in ("ASCII", "Accents", "300 CJK", "Emoji", "Caps Lock on"):
                 if kind == "Caps Lock on":
-                    await hands.perform(Press(keys="capslock"))
+                    await gestures.perform(Press(keys="capslock"))
                     assert await eventually(lambda: desktop.caps_lock)
-                cells[kind] = await verdict(hands, guest, TEXTS[kind])
+                cells[kind] = await verdict(gestures, guest, TEXTS[kind])
     return list(cells.values())
 
 

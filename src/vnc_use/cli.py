@@ -32,9 +32,9 @@ def run(
     """
     from deskhand.api.starting import start
     from deskhand.cli.ask import Keyboard
-    from deskhand.cli.conduct import see_through
     from deskhand.cli.output import print_result, say
-    from deskhand.cli.progress import Progress
+    from deskhand.cli.progress import ProgressPrinter
+    from deskhand.cli.running import finish_with_status
     from deskhand.settings import Settings
 
     options = flags.options(
@@ -45,18 +45,18 @@ def run(
         limits,
         runs_dir=runs_dir,
         approver=Keyboard().approve,
-        on_event=Progress(verbose),
+        on_event=ProgressPrinter(verbose),
     )
     settings = Settings.load(options)
     options["desktop"], options["provider"] = settings.desktop or _DESKTOP, settings.provider or _PROVIDER
 
-    async def conduct() -> int:
-        result, status = await see_through(await start(task, **options))
+    async def run_to_end() -> int:
+        result, status = await finish_with_status(await start(task, **options))
         print_result(result)
         say(f"Run ID: {result.run_id}\nArtifacts: {result.run_dir}")
         return status
 
-    return asyncio.run(conduct())
+    return asyncio.run(run_to_end())
 
 
 def main() -> NoReturn:

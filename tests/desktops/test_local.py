@@ -11,7 +11,7 @@ import pytest
 from deskhand.core.actions import Click, SetClipboard, Type
 from deskhand.core.errors import DesktopError, UsageError
 from deskhand.desktops.connect import open_desktop
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from deskhand.desktops.local import worker
 from deskhand.desktops.sandbox import Sandbox
 from tests.support.vnc_servers import tigervnc, wayvnc, xvfb
@@ -33,8 +33,8 @@ async def test_a_target_on_the_second_monitor_is_hit(server):
     async with opened(server) as whole, opened(server, "?monitor=2") as second:
         assert ((await whole.frame()).size, (await second.frame()).size) == ((800, 600), (300, 400))
         assert whole.identity == second.identity
-        await app.ready(Hands(whole))
-        await Hands(second).perform(Click(x=10, y=20))
+        await app.ready(Gestures(whole))
+        await Gestures(second).perform(Click(x=10, y=20))
         assert (await eventually(lambda: app.events("ButtonPress")))[0].at == (510, 120)
         assert (await whole.pointer(), await second.pointer()) == ((510, 120), (10, 20))
     with pytest.raises(UsageError, match="no monitor 3: this display has 2"):
@@ -65,7 +65,7 @@ async def test_the_active_window_follows_the_focus(server):
     server.manage_windows()
     async with opened(server) as desktop:
         with terminal(server) as field:
-            await field.ready(Hands(desktop))
+            await field.ready(Gestures(desktop))
             first = await eventually(desktop.active_window)
 
             async def moved():
@@ -80,9 +80,9 @@ async def test_borrowed_keycodes_are_given_back(server):
     keymap = ("xmodmap", "-pke")
     async with opened(server) as desktop:
         with terminal(server) as field:
-            await field.ready(hands := Hands(desktop))
+            await field.ready(gestures := Gestures(desktop))
             before = server.run(*keymap)
-            await hands.perform(Type(text="pä日\n"), secret=True)
+            await gestures.perform(Type(text="pä日\n"), secret=True)
             await desktop.close()
             assert await eventually(field.text, "pä日\n") == "pä日\n"
     assert server.run(*keymap) == before
@@ -92,11 +92,11 @@ HOLD = """
 import asyncio, os
 from deskhand.core.actions import KeyDown, MouseDown
 from deskhand.desktops.connect import open_desktop
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 async def main():
-    hands = Hands(await open_desktop("local", env=os.environ))
-    await hands.perform(KeyDown(keys="ctrl"))
-    await hands.perform(MouseDown(x=50, y=50))
+    gestures = Gestures(await open_desktop("local", env=os.environ))
+    await gestures.perform(KeyDown(keys="ctrl"))
+    await gestures.perform(MouseDown(x=50, y=50))
     await asyncio.sleep(600)
 asyncio.run(main())
 """
@@ -105,7 +105,7 @@ asyncio.run(main())
 async def test_nothing_stays_held_after_a_kill(server):
     app = Xev(server)
     async with opened(server) as desktop:
-        await app.ready(Hands(desktop))
+        await app.ready(Gestures(desktop))
     holder = server.launch(sys.executable, "-c", HOLD)
     assert await eventually(app.buttons) == ["+1"]
     holder.kill()
@@ -123,15 +123,15 @@ async def test_a_copied_picture_survives_a_paste_and_our_exit(server):
     assert await eventually(lambda: "image/png" in clipboard("TARGETS"))
     async with opened(server) as desktop:
         with terminal(server) as field:
-            await field.ready(hands := Hands(desktop))
-            await hands.perform(Type(text=MANY))
+            await field.ready(gestures := Gestures(desktop))
+            await gestures.perform(Type(text=MANY))
             assert await eventually(field.text, MANY) == MANY
     assert len(clipboard("image/png")) == len(picture)
 
 
 async def test_the_clipboard_outlives_us_until_the_next_copy(server):
     async with opened(server) as desktop:
-        await Hands(desktop).perform(SetClipboard(text="kept"))
+        await Gestures(desktop).perform(SetClipboard(text="kept"))
     assert server.run("xclip", "-o", "-selection", "clipboard") == "kept"
     server.launch("sh", "-c", "echo next | xclip -quiet -selection clipboard")
 
@@ -150,7 +150,7 @@ async def test_a_frozen_display_and_a_dead_one_are_errors(server, monkeypatch):
         server.stop(server.process)
         await asyncio.sleep(0.5)
         with pytest.raises(DesktopError):
-            await Hands(desktop).perform(Click(x=1, y=1))
+            await Gestures(desktop).perform(Click(x=1, y=1))
 
 
 async def test_wayland_and_no_display_say_what_to_do_instead():

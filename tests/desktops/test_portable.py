@@ -10,7 +10,7 @@ import pytest
 
 from deskhand.core.actions import Click, KeyDown, Press, Scroll, Type
 from deskhand.core.errors import ActionError, UsageError
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from deskhand.desktops.local import xguard
 from deskhand.desktops.local.opener import start
 from deskhand.desktops.local.portable import PortableDesktop
@@ -34,8 +34,8 @@ async def begin(stage, monkeypatch):
 
     async def begin(system):
         desktops.append(await start("the display", lambda worker: PortableDesktop(worker, system, None)))
-        await stage[1].ready(hands := Hands(desktops[0]))
-        return desktops[0], hands, stage[1]
+        await stage[1].ready(gestures := Gestures(desktops[0]))
+        return desktops[0], gestures, stage[1]
 
     yield begin
     for desktop in desktops:
@@ -55,17 +55,17 @@ async def test_on_a_hidpi_screen_the_centre_is_the_centre(begin, monkeypatch):
         return SimpleNamespace(raw=bytearray(pixels), height=pixels.shape[0], width=pixels.shape[1])
 
     monkeypatch.setattr(mss.MSS, "grab", doubled)
-    desktop, hands, app = await begin(mac())
+    desktop, gestures, app = await begin(mac())
     assert (await desktop.frame()).size == (2880, 1800)
-    await hands.perform(Click(x=2879, y=1799))
-    await hands.perform(Click(x=1440, y=900))
+    await gestures.perform(Click(x=2879, y=1799))
+    await gestures.perform(Click(x=1440, y=900))
     await eventually(lambda: len(app.buttons()) == 4)
     assert [event.at for event in app.events("ButtonPress")] == [(1439, 899), (720, 450)]
     assert await desktop.pointer() == (1440, 900)
 
 
 async def test_buttons_wheel_keys_and_text(begin):
-    desktop, hands, app = await begin(System())
+    desktop, gestures, app = await begin(System())
     for action in (
         Click(x=9, y=9, clicks=2),
         Click(button="right"),
@@ -75,7 +75,7 @@ async def test_buttons_wheel_keys_and_text(begin):
         Press(keys="pagedown"),
         KeyDown(keys="cmd"),
     ):
-        await hands.perform(action)
+        await gestures.perform(action)
     await desktop.close()
     assert await eventually(lambda: "-Super_L" in app.strokes())
     assert app.buttons()[::2] == ["+1", "+1", "+3", "+5", "+6"]
@@ -83,17 +83,17 @@ async def test_buttons_wheel_keys_and_text(begin):
 
 
 async def test_what_the_system_lacks_is_refused_before_anything_is_sent(begin):
-    _, hands, app = await begin(mac())
+    _, gestures, app = await begin(mac())
     for action in (Type(text="ok 😀"), Press(keys="ctrl+sysrq"), Click(x=1, y=1, button="back", hold="ctrl")):
         with pytest.raises(ActionError, match="macOS"):
-            await hands.perform(action)
-    await hands.perform(Press(keys="pause"))
+            await gestures.perform(action)
+    await gestures.perform(Press(keys="pause"))
     assert await eventually(app.strokes, ["+Pause", "-Pause"]) == ["+Pause", "-Pause"]
 
 
 async def test_windows_lifts_caps_lock_for_a_letter(begin):
-    _, hands, app = await begin(Windows(SimpleNamespace(GetKeyState=lambda _: 1, VkKeyScanW=lambda _: -1)))
-    await hands.perform(Type(text="a\n"))
+    _, gestures, app = await begin(Windows(SimpleNamespace(GetKeyState=lambda _: 1, VkKeyScanW=lambda _: -1)))
+    await gestures.perform(Type(text="a\n"))
     await eventually(lambda: "-Return" in app.strokes())
     assert [key.lower() for key in app.strokes() if key[0] == "+"] == ["+caps_lock", "+a", "+caps_lock", "+return"]
 

@@ -8,7 +8,7 @@ import pytest
 from deskhand.core.actions import Click, Drag, Press, Scroll, Type
 from deskhand.core.address import ENCODINGS
 from deskhand.core.errors import ActionError
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from tests.support.vnc_servers import qemu
 from tests.support.witnesses import Guest, eventually, opened
 
@@ -36,17 +36,17 @@ def trace(machine):
 @pytest.mark.parametrize("text", ["Test1234!@#$ a_b (c>d) & {x}\n", "the quick fox " * 21 + "jumps\n"], ids=len)
 async def test_shifted_and_long_texts_arrive_once_each(machine, desktop, text):
     guest = Guest(machine)
-    await Hands(desktop).perform(Type(text=text))
+    await Gestures(desktop).perform(Type(text=text))
     assert await eventually(guest.text, text) == text
 
 
 async def test_caps_lock_in_the_guest_is_worked_around_and_left_on(machine, desktop):
-    guest, hands = Guest(machine), Hands(desktop)
-    await hands.perform(Press(keys="capslock"))
+    guest, gestures = Guest(machine), Gestures(desktop)
+    await gestures.perform(Press(keys="capslock"))
     assert await eventually(lambda: desktop.caps_lock)
-    await hands.perform(Type(text="aB1"))
-    await hands.perform(Press(keys="c"))
-    await hands.perform(Press(keys="capslock"))
+    await gestures.perform(Type(text="aB1"))
+    await gestures.perform(Press(keys="c"))
+    await gestures.perform(Press(keys="capslock"))
     assert await eventually(guest.text, "aB1C") == "aB1C"
     assert await eventually(lambda: desktop.caps_lock is False)
 
@@ -54,20 +54,20 @@ async def test_caps_lock_in_the_guest_is_worked_around_and_left_on(machine, desk
 async def test_a_character_that_no_key_gives_is_refused(desktop, trace):
     for action in (Type(text="café"), Press(keys="ctrl+é")):
         with pytest.raises(ActionError, match="'é'"):
-            await Hands(desktop).perform(action)
-    await Hands(desktop).perform(Press(keys="ctrl++"))
+            await Gestures(desktop).perform(action)
+    await Gestures(desktop).perform(Press(keys="ctrl++"))
     await eventually(lambda: trace("ctrl, down 0"))
     assert trace(r"qcode (\w+), down 1") == ["ctrl", "shift", "equal"]
 
 
 async def test_the_pointer_lands_through_a_tablet(desktop, trace):
     width, height = (await desktop.frame()).size
-    hands = Hands(desktop)
-    await hands.perform(Click(x=width // 2, y=height // 4, button="right"))
+    gestures = Gestures(desktop)
+    await gestures.perform(Click(x=width // 2, y=height // 4, button="right"))
     for axis, share in (("x", 1 / 2), ("y", 1 / 4)):
         assert abs(int(trace(rf"axis {axis}, value 0x(\w+)")[0], 16) / 0x7FFF - share) < 0.005
-    await hands.perform(Drag(path=((5, 5), (90, 90)), duration=0))
-    await hands.perform(Scroll(direction="down", clicks=2))
+    await gestures.perform(Drag(path=((5, 5), (90, 90)), duration=0))
+    await gestures.perform(Scroll(direction="down", clicks=2))
     assert trace(r"button ([\w-]+), down 1") == ["right", "left", "wheel-down", "wheel-down"]
 
 
@@ -82,8 +82,8 @@ async def test_its_encoders_agree(machine):
 async def test_a_click_through_a_relative_mouse_is_refused_but_keys_work():
     with qemu(tablet=False) as machine:
         async with opened(machine) as desktop:
-            guest, hands = Guest(machine), Hands(desktop)
+            guest, gestures = Guest(machine), Gestures(desktop)
             with pytest.raises(ActionError, match="usb-tablet"):
-                await hands.perform(Click(x=5, y=5))
-            await hands.perform(Type(text="ok"))
+                await gestures.perform(Click(x=5, y=5))
+            await gestures.perform(Type(text="ok"))
             assert await eventually(guest.text, "ok") == "ok"

@@ -18,7 +18,7 @@ import pytest
 from deskhand.core.actions import Click, Press, Type
 from deskhand.core.errors import ActionError, DesktopError, UsageError
 from deskhand.desktops.connect import open_desktop
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from tests.support.cli import deskhand, start_deskhand
 from tests.support.rdp_servers import CHANNEL_SOCKETS, shadow, xrdp
 from tests.support.slow_line import SlowLine
@@ -34,9 +34,9 @@ async def attempt(address, password=PASSWORD):
     await desktop.close()
 
 
-async def types_exactly(hands, field, text):
+async def types_exactly(gestures, field, text):
     field.forget()
-    await hands.perform(Type(text=text))
+    await gestures.perform(Type(text=text))
     assert await eventually(field.text, text) == text
 
 
@@ -47,12 +47,12 @@ def port_of(server):
 async def test_accents_arrive_and_what_the_clipboard_would_drop_is_refused():
     with xrdp() as server, terminal(server) as field:
         async with opened(server) as desktop:
-            await field.ready(hands := Hands(desktop))
-            await hands.perform(Press(keys="capslock"))
-            await types_exactly(hands, field, "Grüße\nPlain\nañejo\n")
+            await field.ready(gestures := Gestures(desktop))
+            await gestures.perform(Press(keys="capslock"))
+            await types_exactly(gestures, field, "Grüße\nPlain\nañejo\n")
             with pytest.raises(ActionError, match=r"nothing was typed.*Latin-1"):
-                await hands.perform(Type(text="ok\n日本\n"))
-            await types_exactly(hands, field, "é\n")
+                await gestures.perform(Type(text="ok\n日本\n"))
+            await types_exactly(gestures, field, "é\n")
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason=f"xrdp-chansrv needs to write in {CHANNEL_SOCKETS}")
@@ -61,12 +61,12 @@ async def test_any_text_arrives_where_the_application_fetches_it_and_the_clipboa
         server.manage_windows()
         with gtk_field(server) as field:
             async with opened(server) as desktop:
-                await field.ready(hands := Hands(desktop))
+                await field.ready(gestures := Gestures(desktop))
                 server.launch("sh", "-c", "printf 'mine ✓' | xclip -quiet -selection clipboard")
                 assert await eventually(desktop.clipboard, "mine ✓") == "mine ✓"
-                await types_exactly(hands, field, "é 日本 €\n")
+                await types_exactly(gestures, field, "é 日本 €\n")
                 with pytest.raises(ActionError, match="emoji"):
-                    await hands.perform(Type(text="ok 😀"))
+                    await gestures.perform(Type(text="ok 😀"))
                 paste = ("sh", "-c", "timeout 5 xclip -o -selection clipboard; true")
                 assert await eventually(lambda: asyncio.to_thread(server.run, *paste), "mine ✓") == "mine ✓"
 
@@ -75,8 +75,8 @@ async def test_a_domain_a_layout_and_the_size_of_a_shared_screen():
     with shadow("1400x900", "de", domain="CORP", password=ODD_PASSWORD) as server, terminal(server) as field:
         async with opened(server, "domain=CORP&layout=de") as desktop:
             assert (await desktop.frame()).size == (1400, 900)
-            await field.ready(hands := Hands(desktop))
-            await types_exactly(hands, field, "Grüße, y-z @ € {[|]}\n")
+            await field.ready(gestures := Gestures(desktop))
+            await types_exactly(gestures, field, "Grüße, y-z @ € {[|]}\n")
 
 
 async def test_each_way_of_not_getting_in_has_its_own_error():
@@ -141,7 +141,7 @@ async def test_a_frozen_server_is_an_error_and_not_an_unchanged_screen():
     with shadow() as server:
         async with opened(server, "timeout=4") as desktop:
             server.process.send_signal(signal.SIGSTOP)
-            await Hands(desktop).perform(Click(x=10, y=10))
+            await Gestures(desktop).perform(Click(x=10, y=10))
             await asyncio.sleep(0.5)  # as long as settling waits for a reaction
             with pytest.raises(DesktopError, match="has not answered"):
                 await desktop.frame()
@@ -151,7 +151,7 @@ async def test_a_dropped_line_is_mended_and_a_dead_server_is_no_black_screen():
     with shadow() as server, SlowLine(server.address) as line:
         app, server.address = Xev(server), line.address
         async with opened(server, "timeout=4") as desktop:
-            await app.ready(hands := Hands(desktop))
+            await app.ready(gestures := Gestures(desktop))
             connections = line.connections
             await desktop.frame()
             await asyncio.sleep(1)  # a cut hard on an input leaves that in doubt
@@ -162,7 +162,7 @@ async def test_a_dropped_line_is_mended_and_a_dead_server_is_no_black_screen():
                 return line.connections > connections
 
             assert await eventually(mended)
-            await hands.perform(Click(x=200, y=200))
+            await gestures.perform(Click(x=200, y=200))
             assert await eventually(app.buttons, ["+1", "-1"]) == ["+1", "-1"]
             server.process.kill()
             with pytest.raises(DesktopError, match=r"connection dropped.*Reconnecting failed"):

@@ -44,7 +44,7 @@ async def test_each_input_arrives_once_and_its_step_shows_the_effect(start, roun
     async with far_away(start, round_trip) as (controller, app, _, _):
         await controller.desktop.move(CLICK.points[0])
         for action in (CLICK, Type(text="1000 llamas"), CLICK):
-            assert (await controller.act(action, wary=True)).changed
+            assert (await controller.act(action, full_wait=True)).changed
             assert app.is_current(await controller.frame())
         assert app.inputs == ["click", *"1000 llamas", "click"]
 

@@ -15,7 +15,7 @@ import pytest
 from deskhand.core.actions import Click, Drag, KeyDown, Move, Press, SetClipboard, Type
 from deskhand.core.errors import ActionError, DesktopError
 from deskhand.desktops.connect import open_desktop
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from deskhand.desktops.vnc import link
 from tests.support.fake_vnc import FakeVnc, cut_text, raw, rect, update
 from tests.support.vnc_servers import free_port
@@ -108,13 +108,13 @@ async def test_an_update_in_transit_is_waited_for(monkeypatch):
 async def test_input_is_not_sent_again_after_a_reconnect():
     with FakeVnc() as server:
         async with connected(server) as desktop:
-            hands = Hands(desktop)
+            gestures = Gestures(desktop)
             server.hang_up_on = lambda event: event == ("pointer", 1, 5, 5)
             looking = asyncio.create_task(eventually(lambda: desktop.frame() if server.connections < 2 else True, True))
             with pytest.raises(DesktopError, match="Lost"):
-                await hands.perform(Drag(path=((5, 5), (50, 40)), duration=30))
+                await gestures.perform(Drag(path=((5, 5), (50, 40)), duration=30))
             await looking
-            await hands.perform(Press(keys="a"))
+            await gestures.perform(Press(keys="a"))
     assert server.connections == 2
     assert server.input == [("pointer", 0, 5, 5), ("pointer", 1, 5, 5), ("key", True, 97), ("key", False, 97)]
 
@@ -122,13 +122,13 @@ async def test_input_is_not_sent_again_after_a_reconnect():
 async def test_a_key_held_across_a_reconnect_is_not_passed_over():
     with FakeVnc() as server:
         async with connected(server) as desktop:
-            await (hands := Hands(desktop)).perform(KeyDown(keys="ctrl"))
+            await (gestures := Gestures(desktop)).perform(KeyDown(keys="ctrl"))
             server.hang_up()
             await eventually(lambda: desktop.frame() if server.connections < 2 else True, True)
             with pytest.raises(DesktopError, match="held down"):
-                await hands.perform(Click(x=1, y=1))
+                await gestures.perform(Click(x=1, y=1))
             assert not any(event[0] == "pointer" for event in server.input)
-            await hands.perform(Press(keys="ctrl+a"))
+            await gestures.perform(Press(keys="ctrl+a"))
             assert server.input[-4:-2] == [("key", True, 0xFFE3), ("key", True, 97)]
 
 
@@ -136,17 +136,17 @@ async def test_a_click_with_no_place_is_refused_while_the_pointer_is_unknown():
     with FakeVnc() as server:
         async with connected(server) as desktop:
             with pytest.raises(ActionError, match="Give x and y"):
-                await Hands(desktop).perform(Click(hold="ctrl"))
+                await Gestures(desktop).perform(Click(hold="ctrl"))
         assert server.input == []
 
 
 async def test_a_late_report_of_the_pointer_does_not_move_a_click():
     with FakeVnc() as server:
         async with connected(server) as desktop:
-            await (hands := Hands(desktop)).perform(Move(x=20, y=30))
+            await (gestures := Gestures(desktop)).perform(Move(x=20, y=30))
             server.send(update(rect(1, 2, 0, 0, -232)))
             await desktop.flush()
-            await hands.perform(Click())
+            await gestures.perform(Click())
         assert server.input[1:] == [("pointer", 1, 20, 30), ("pointer", 0, 20, 30)]
 
 
@@ -154,16 +154,16 @@ async def test_side_buttons_go_to_a_server_that_has_the_extension():
     with FakeVnc(first_replies=[update(rect(0, 0, 0, 0, -316))]) as server:
         async with connected(server) as desktop:
             for button in ("back", "forward"):
-                await Hands(desktop).perform(Click(x=1, y=2, button=button))
+                await Gestures(desktop).perform(Click(x=1, y=2, button=button))
         assert [event for event in server.input if event[1]] == [("pointer", 0x80, 1, 2, bit) for bit in (1, 2)]
 
 
 async def test_the_old_clipboard_is_latin_1():
     with FakeVnc() as server:
         async with connected(server) as desktop:
-            await Hands(desktop).perform(SetClipboard(text="café"))
+            await Gestures(desktop).perform(SetClipboard(text="café"))
             with pytest.raises(ActionError, match="Latin-1"):
-                await Hands(desktop).perform(SetClipboard(text="日本"))
+                await Gestures(desktop).perform(SetClipboard(text="日本"))
             assert server.input == [("clipboard", b"caf\xe9")]
             server.send(cut_text("日本".encode()))
             assert await desktop.clipboard() == "日本"
@@ -173,7 +173,7 @@ async def test_the_old_clipboard_is_latin_1():
 async def test_the_user_can_vouch_for_characters(options, text, keysym):
     with FakeVnc() as server:
         async with connected(server, options) as desktop:
-            await Hands(desktop).perform(Type(text=text))
+            await Gestures(desktop).perform(Type(text=text))
         assert server.input == [("key", True, keysym), ("key", False, keysym)]
 
 
@@ -185,13 +185,13 @@ async def test_a_server_that_announces_no_clipboard_is_given_the_text_and_must_s
     with FakeVnc() as server:
         server.clipboard, server.hang_up_on = b"", paint
         async with connected(server, "timeout=3") as desktop:
-            await Hands(desktop).perform(Type(text="é 日本"))
+            await Gestures(desktop).perform(Type(text="é 日本"))
             assert server.input[1:4] == [("provided", "é 日本"), ("key", True, 0xFFE1), ("key", True, 0xFF63)]
             server.hang_up_on = lambda event: False
             server.pixels[:] = 0
             await desktop.flush()
             with pytest.raises(DesktopError, match="no sign of it"):
-                await Hands(desktop).perform(Type(text="ü"))
+                await Gestures(desktop).perform(Type(text="ü"))
 
 
 async def test_a_server_that_answers_with_its_whole_screen_is_seldom_asked():
@@ -209,7 +209,7 @@ async def test_a_server_that_answers_with_its_whole_screen_is_seldom_asked():
 async def test_a_mac_gets_its_own_keysyms_for_command_and_option(types, options):
     with FakeVnc(version="003.889", types=types, username="ann", password="pw") as server:
         async with connected(server, f"timeout=30&{options}", username="ann", password="pw") as desktop:
-            await Hands(desktop).perform(Press(keys="cmd+option+ctrl+a"))
+            await Gestures(desktop).perform(Press(keys="cmd+option+ctrl+a"))
             assert desktop.system == "macos"
         assert [keysym for _, down, keysym in server.input if down] == [0xFFE9, 0xFFE7, 0xFFE3, 97]
 

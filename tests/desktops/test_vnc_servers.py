@@ -12,7 +12,7 @@ from deskhand.core.actions import Click, Type
 from deskhand.core.address import ENCODINGS
 from deskhand.core.errors import DesktopError, UsageError
 from deskhand.desktops.connect import open_desktop
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from deskhand.desktops.local import xguard
 from deskhand.desktops.vnc import cursor
 from deskhand.vision.changes import changes
@@ -57,7 +57,7 @@ async def test_every_encoding_gives_exactly_the_pixels_on_the_screen(kind):
         window = show(display, pixels)
         for step, encoding in enumerate(ENCODINGS):
             async with opened(server, f"encoding={encoding}") as desktop:
-                await Hands(desktop).perform(Click(x=799, y=599))  # a cursor that we have not moved may be drawn in
+                await Gestures(desktop).perform(Click(x=799, y=599))  # a cursor that we have not moved may be drawn in
                 assert await eventually(lambda: shows(desktop, 13 * step, 7 * step)), encoding  # noqa: B023
                 window.configure(x=13 * (step + 1), y=7 * (step + 1))  # servers send a move as a copy
                 display.sync()
@@ -138,8 +138,8 @@ async def test_unix_sockets_and_websockets(tmp_path):
                 f"wss://127.0.0.1:{port}?fingerprint={fingerprint}&timeout=30",
             ):
                 desktop = await open_desktop(address, password=PASSWORD, env={})
-                await field.ready(hands := Hands(desktop))
-                await hands.perform(Type(text="Über\n"))
+                await field.ready(gestures := Gestures(desktop))
+                await gestures.perform(Type(text="Über\n"))
                 assert await eventually(field.text, "Über\n") == "Über\n"
                 assert "hush" not in desktop.name
                 await desktop.close()
@@ -154,7 +154,7 @@ async def test_a_resize_a_bell_and_a_remote_copy_leave_it_working():
                 frame = await desktop.frame()
                 return frame.size if frame.pixels[-1, -1].all() else "not painted"
 
-            await app.ready(hands := Hands(desktop))
+            await app.ready(gestures := Gestures(desktop))
             display = xguard.connect(server.env["DISPLAY"])
             display.bell()
             display.close()
@@ -163,7 +163,7 @@ async def test_a_resize_a_bell_and_a_remote_copy_leave_it_working():
                 server.run("xrandr", "-s", f"{width}x{height}")
                 assert await eventually(size, (width, height)) == (width, height)
                 app.forget()
-                await hands.perform(Click(x=width - 1, y=height - 1))
+                await gestures.perform(Click(x=width - 1, y=height - 1))
                 assert (await eventually(lambda: app.events("ButtonPress")))[0].at == (width - 1, height - 1)
             assert await eventually(desktop.clipboard, "copied\n") == "copied\n"
 
@@ -174,7 +174,7 @@ async def test_the_cursor_leaving_the_picture_is_not_the_effect_of_the_first_cli
         server.run("xsetroot", "-solid", "grey", "-cursor_name", "left_ptr")
         async with opened(server) as desktop:
             before = await desktop.frame()
-            await Hands(desktop).perform(Click(x=10, y=10))
+            await Gestures(desktop).perform(Click(x=10, y=10))
             baseline = desktop.baseline(before)
             assert changes(before, baseline)
             assert changes(baseline, await desktop.frame()) == []
@@ -193,7 +193,7 @@ async def test_a_frozen_server_is_noticed_and_then_recovered_from():
         assert (await desktop.frame()).size == (800, 600)
         server.process.send_signal(signal.SIGSTOP)
         with pytest.raises(DesktopError, match="has not answered"):
-            await Hands(desktop).perform(Click(x=5, y=5))
+            await Gestures(desktop).perform(Click(x=5, y=5))
         await desktop.close()
 
 

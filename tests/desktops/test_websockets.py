@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed
 
 from deskhand.core.errors import DesktopError, UsageError
 from deskhand.desktops.connect import open_desktop
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from tests.support.certificates import make_certificate
 from tests.support.sockets import serving
 from tests.support.vnc_servers import PASSWORD, tigervnc, x11vnc
@@ -24,7 +24,7 @@ async def test_x11vnc_takes_a_websocket_on_its_own_port():
     with x11vnc() as server, terminal(server) as field:
         server.address = f"ws://{server.address.replace('::', ':')}/websockify"
         async with opened(server) as desktop:
-            await field.ready(Hands(desktop))
+            await field.ready(Gestures(desktop))
 
 
 @contextlib.asynccontextmanager

@@ -12,7 +12,7 @@ from deskhand.core.errors import UsageError
 from deskhand.core.events import Finished, Intended, Started
 from deskhand.core.outcomes import Proposed, RunResult
 from deskhand.rows.ledger import Ledger
-from deskhand.rows.progress import Progress, open_progress
+from deskhand.rows.progress import ProgressFile, open_progress
 from deskhand.rows.results import ResultsFile
 from deskhand.rows.table import Row, read_table
 from deskhand.runs.journal import Journal, new_run_folder
@@ -24,7 +24,7 @@ PROGRESS = Path("progress.jsonl")
 def ledger(text, fixed=None, routine="r.yaml"):
     Path("rows.csv").write_text(text)
     params = dict.fromkeys(set(text.split("\n")[0].split(",")) - {"remark"})
-    return Ledger(read_table(Path("rows.csv"), params), Progress(PROGRESS), routine, fixed or {}, str)
+    return Ledger(read_table(Path("rows.csv"), params), ProgressFile(PROGRESS), routine, fixed or {}, str)
 
 
 def play(book, row, action=Type(text="x"), status="succeeded", recorded=True):  # noqa: B008
@@ -118,7 +118,7 @@ def test_a_new_parameter_or_a_moved_routine_is_a_doubt_but_another_value_for_all
 def test_progress_that_cannot_be_read_is_never_taken_for_none(text, message):
     PROGRESS.write_text(text)
     with pytest.raises(UsageError, match=message):
-        Progress(PROGRESS)
+        ProgressFile(PROGRESS)
 
 
 def test_one_process_at_a_time():

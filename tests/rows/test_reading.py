@@ -15,7 +15,7 @@ from openpyxl import Workbook
 
 from deskhand.core.errors import UsageError
 from deskhand.rows.grid import Unclear
-from deskhand.rows.number_formats import shown
+from deskhand.rows.number_formats import format_cell
 from deskhand.rows.table import Reading, read_table
 
 PARAMS = {"first_name": None, "zip": None}
@@ -252,7 +252,7 @@ def test_cells_are_typed_as_they_are_shown():
     ],
 )
 def test_a_format_is_never_approximated(value, number_format):
-    assert isinstance(shown(value, number_format), Unclear)
+    assert isinstance(format_cell(value, number_format), Unclear)
 
 
 def test_a_sign_that_only_a_colour_shows_and_an_accountants_zero_are_numbers():

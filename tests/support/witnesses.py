@@ -14,7 +14,7 @@ from typing import NamedTuple
 from deskhand.core.actions import Click, Move, Press, Type
 from deskhand.desktops.base import Desktop
 from deskhand.desktops.connect import open_desktop
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from tests.support.vnc_servers import PATIENCE, Server
 
 ASCII = string.ascii_letters + " " + string.digits + string.punctuation
@@ -80,13 +80,13 @@ class Xev:
         with self._path.open("wb") as output:
             self.process = server.launch("stdbuf", "-oL", "xev", "-geometry", f"{size}+0+0", "-bw", 0, stdout=output)
 
-    async def ready(self, hands: Hands) -> None:
+    async def ready(self, gestures: Gestures) -> None:
         """Waits until input arrives, then forgets it."""
         jiggle = itertools.cycle((400, 401))
 
         async def moved() -> bool:
             self.forget()
-            await hands.perform(Move(x=next(jiggle), y=400))
+            await gestures.perform(Move(x=next(jiggle), y=400))
             return bool(await eventually(self.events, seconds=0.5))
 
         assert await eventually(moved)
@@ -135,11 +135,11 @@ class Field:
     def forget(self) -> None:
         self._start = self._path.stat().st_size
 
-    async def ready(self, hands: Hands) -> None:
+    async def ready(self, gestures: Gestures) -> None:
         async def answers() -> bool:
             word = str(next(_numbers))
             for action in (Click(x=150, y=150), Press(keys="enter"), Type(text=f"{word}\n")):
-                await hands.perform(action)
+                await gestures.perform(action)
             return await eventually(lambda: self.text().endswith(f"{word}\n"), seconds=2)
 
         assert await eventually(answers), self._server.log()

@@ -33,12 +33,12 @@ class Screen:
     def flicker(self, rect, period):
         self.painters.append((rect, lambda now: int(now / period) % 2 * 200))
 
-    async def act(self, *reactions, wary=False):
+    async def act(self, *reactions, full_wait=False):
         """Each reaction is a delay, a rectangle and a shade. Returns what settled, and how long that took."""
         before, start = await self.watcher.look(), self.now
         for delay, rect, shade in reactions:
             self.painters.append((rect, lambda now, at=start + delay, shade=shade: shade if now >= at else 200))
-        return await self.watcher.settle(before, wary=wary), self.now - start
+        return await self.watcher.settle(before, full_wait=full_wait), self.now - start
 
 
 @pytest.fixture
@@ -68,9 +68,9 @@ async def test_a_quick_reaction_is_not_waited_out(screen):
     assert seconds < 0.15
 
 
-@pytest.mark.parametrize(("hover", "wary"), [(190, False), (0, True)])
-async def test_a_hover_is_not_taken_for_the_reaction(screen, hover, wary):
-    settled, _ = await screen.act((0.02, BUTTON, hover), (0.3, PAGE, 0), wary=wary)
+@pytest.mark.parametrize(("hover", "full_wait"), [(190, False), (0, True)])
+async def test_a_hover_is_not_taken_for_the_reaction(screen, hover, full_wait):
+    settled, _ = await screen.act((0.02, BUTTON, hover), (0.3, PAGE, 0), full_wait=full_wait)
     assert not settled.frame.crop(PAGE).pixels.any()
 
 

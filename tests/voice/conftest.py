@@ -24,7 +24,7 @@ def tiny():
 
 @pytest.fixture(scope="session")
 def converted(tiny, tmp_path_factory):
-    from deskhand.cli.voice.convert import convert
+    from deskhand.voice.convert import convert
 
     convert(tiny, folder := tmp_path_factory.mktemp("whisper") / "tiny")
     return folder

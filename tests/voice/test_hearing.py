@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from deskhand.cli.voice import VoiceFlags, hear_task
-from deskhand.cli.voice.audio import RATE, read_recording
-from deskhand.cli.voice.whisper import Whisper
 from deskhand.core.errors import DeskhandError, UsageError
+from deskhand.voice.audio import RATE, read_recording
+from deskhand.voice.whisper import Whisper
 from tests.support.loopback import Http, Rejection, ScriptedServer
 
 WORDS = "Please open the settings and save the file"
@@ -70,20 +70,20 @@ def test_a_safetensors_folder_is_converted_once_and_hears_a_phone_recording(tiny
         for frame in (*source.decode(audio=0), None):
             memo.mux(stream.encode(frame))
     env = {"DESKHAND_HOME": str(tmp_path)}
-    Whisper(str(tiny), None, env)
-    heard = Whisper(str(tiny), "en-GB", env).transcribe(read_recording(Path("memo.m4a")))
+    Whisper(str(tiny), None, env, print)
+    heard = Whisper(str(tiny), "en-GB", env, print).transcribe(read_recording(Path("memo.m4a")))
     assert heard.rstrip(".").replace(",", "") == WORDS
-    assert capsys.readouterr().err.count("Converting") == 1
+    assert capsys.readouterr().out.count("Converting") == 1
 
 
 def test_a_hub_model_that_is_already_here_is_used_without_the_hub(converted, tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     env = {"DESKHAND_HOME": str(tmp_path)}
     with pytest.raises(UsageError, match="Cannot get the Whisper model openai/whisper-tiny"):
-        Whisper("tiny", None, env)
+        Whisper("tiny", None, env, print)
     shutil.copytree(converted, tmp_path / "cache/whisper/openai--whisper-tiny.v1")
     with pytest.raises(UsageError, match=r"does not know the language 'xx'.* de "):
-        Whisper("tiny", "xx", env)
+        Whisper("tiny", "xx", env, print)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_a_folder_that_is_no_model_is_told_why(files, words, tmp_path):
     for name, text in files.items():
         (folder / name).write_text(text)
     with pytest.raises(UsageError, match=words):
-        Whisper(str(folder), None, {"DESKHAND_HOME": str(tmp_path)})
+        Whisper(str(folder), None, {"DESKHAND_HOME": str(tmp_path)}, print)
 
 
 async def test_silence_noise_and_what_is_no_recording_reach_no_transcriber(google, speak):

@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 
 from deskhand.core.actions import Type
 from deskhand.desktops.connect import open_desktop
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from tests.support.chat_server import ChatServer
 from tests.support.vnc_servers import wait_for
 from tests.support.witnesses import eventually
@@ -86,7 +86,7 @@ async def test_keys_typed_before_a_question_do_not_answer_it():
     """The run has a console window, which has the keyboard: a "y" goes into it while the model thinks."""
 
     def think(_):
-        asyncio.run_coroutine_threadsafe(hands.perform(Type(text="y\n")), loop).result()
+        asyncio.run_coroutine_threadsafe(gestures.perform(Type(text="y\n")), loop).result()
         asyncio.run_coroutine_threadsafe(asyncio.sleep(2), loop).result()
         return {"type": "move", "x": 790, "y": 590}
 
@@ -94,14 +94,14 @@ async def test_keys_typed_before_a_question_do_not_answer_it():
         return "".join(path.read_text(encoding="utf-8") for path in Path("runs").glob("*/*.jsonl"))
 
     loop, desktop = asyncio.get_running_loop(), await open_desktop("local", env=os.environ)
-    hands = Hands(desktop)
+    gestures = Gestures(desktop)
     with ChatServer([think, {"type": "done"}]) as server:
         flags = ("--desktop", "local", "--provider", "llamacpp", "--base-url", server.url)
         with running(*DESKHAND, "run", "Point", *flags, creationflags=subprocess.CREATE_NEW_CONSOLE) as run:
             assert await eventually(lambda: '"waiting"' in journal(), seconds=120), journal()
             await asyncio.sleep(3)
             assert '"answered"' not in journal()
-            await hands.perform(Type(text="n\n"))
+            await gestures.perform(Type(text="n\n"))
             assert await eventually(lambda: run.poll() is not None)
     await desktop.close()
     assert '"answer":"no"' in journal()

@@ -9,7 +9,7 @@ import pytest_asyncio
 
 from deskhand.core.actions import Press, SetClipboard, Type
 from deskhand.desktops.connect import open_desktop
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from tests.desktops import test_contract
 from tests.support.witnesses import TEXTS, Field, Seen, Xev, eventually
 from tests.wine.conftest import witness
@@ -49,31 +49,31 @@ async def desktop():
 
 
 @pytest.fixture
-def hands(desktop):
-    return Hands(desktop)
+def gestures(desktop):
+    return Gestures(desktop)
 
 
 @pytest_asyncio.fixture(loop_scope="module")
-async def app(tmp_path, hands):
+async def app(tmp_path, gestures):
     events = Events(tmp_path / "events")
     with witness(tmp_path / "events"):
 
         async def has_the_keyboard():
-            await hands.perform(Press(keys="f8"))
+            await gestures.perform(Press(keys="f8"))
             return "-F8" in events.strokes()
 
-        await events.ready(hands)
+        await events.ready(gestures)
         assert await eventually(has_the_keyboard)
-        await test_contract.settled(events, hands, list)
+        await test_contract.settled(events, gestures, list)
         events.forget()
         yield events
 
 
 @pytest_asyncio.fixture(loop_scope="module")
-async def field(tmp_path, hands):
+async def field(tmp_path, gestures):
     field = Field(SimpleNamespace(folder=tmp_path, log=str))
     with witness(field._path, "field"):
-        await field.ready(hands)
+        await field.ready(gestures)
         yield field
 
 
@@ -85,17 +85,17 @@ async def test_frames_show_true_colours(desktop, app):
     assert (await desktop.frame()).size == (800, 600) and desktop.system == "windows"
 
 
-async def test_the_clipboard_goes_both_ways(desktop, hands, field):
-    await hands.perform(SetClipboard(text="Grüße 日本"))
+async def test_the_clipboard_goes_both_ways(desktop, gestures, field):
+    await gestures.perform(SetClipboard(text="Grüße 日本"))
     for action in (Press(keys="ctrl+v"), Type(text="!"), Press(keys="shift+home"), Press(keys="ctrl+c")):
-        await hands.perform(action)
+        await gestures.perform(action)
     assert await eventually(desktop.clipboard, "Grüße 日本!") == "Grüße 日本!"
 
 
 @pytest.mark.parametrize("name", [name for name in TEXTS if name != "German layout"])
-async def test_typing(hands, field, name):
+async def test_typing(gestures, field, name):
     locks = [Press(keys="capslock")] * (name == "Caps Lock on")
     for action in (*locks, Type(text=f"{TEXTS[name]}\n"), *locks):
-        await hands.perform(action)
+        await gestures.perform(action)
     assert await eventually(lambda: field.text().endswith("\n"))
     assert field.text() == f"{TEXTS[name]}\n"

@@ -84,7 +84,7 @@ class ModelSteps:
             changed=sent and await asyncio.to_thread(changes_at_all, cleared.frame, await controller.frame()),
             detail="" if sent else "It was that way already.",
             approved=cleared.approved,
-            pointer=controller.hands.position,
+            pointer=controller.gestures.position,
         )
         controller.recorder.emit(Acted(step=step))
         return step

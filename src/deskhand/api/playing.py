@@ -18,7 +18,7 @@ from deskhand.routines import Routine, flow, params
 from deskhand.routines.player import Playback
 from deskhand.routines.progress import Progress
 from deskhand.routines.runner import Runner, Stopped
-from deskhand.routines.steps import Step
+from deskhand.routines.steps import RoutineStep
 from deskhand.rows.rules import CLEANED_AFTER
 from deskhand.runs.journal import read_journal
 from deskhand.runs.recorder import RunRecorder
@@ -31,7 +31,7 @@ _NO_TIME_LIMIT = 1e9
 
 
 @dataclass(frozen=True, kw_only=True)
-class Manner:
+class PlayMode:
     """How a routine is played."""
 
     strict: bool = False
@@ -54,24 +54,24 @@ class Manner:
 class RoutineJob(Job):
     kind = "routine"
 
-    def __init__(self, routine: Routine, given: Params, setup: Setup, manner: Manner | None = None) -> None:
+    def __init__(self, routine: Routine, given: Params, setup: Setup, mode: PlayMode | None = None) -> None:
         """Quick, and raises `UsageError` for what can be known beforehand."""
-        self._routine, self._setup, self._manner = routine, setup, (manner := manner or Manner())
-        if manner.strict and manner.heal:
+        self._routine, self._setup, self._mode = routine, setup, (mode := mode or PlayMode())
+        if mode.strict and mode.heal:
             raise UsageError("--strict reports every change and --heal works around them. Choose one.")
-        self.task, bound = f"Play {routine.name}", bind(routine, given, manner)
+        self.task, bound = f"Play {routine.name}", bind(routine, given, mode)
         hidden = {name: bound[name] for name in routine.secret_params if bound[name]}
         self.secrets = {params.secret_name(name): value for name, value in hidden.items()}
         self._texts = bound | {name: params.concealed(name) for name in hidden}
-        self.given = {**manner.known, **{name: value for name, value in bound.items() if name not in hidden}}
+        self.given = {**mode.known, **{name: value for name, value in bound.items() if name not in hidden}}
         self._repairer = None
-        if manner.heal:
+        if mode.heal:
             from deskhand.api.healing import ModelRepairer
 
             onnx.require("--heal")
             self._repairer = ModelRepairer(setup)
-        if manner.launch is not None:
-            require_launchable(setup, manner.launch)
+        if mode.launch is not None:
+            require_launchable(setup, mode.launch)
         if routine.needs_ocr:
             onnx.require(f"{routine.name} reads the screen, which")
             routine.require_readable(self._texts, setup.reader())
@@ -83,40 +83,40 @@ class RoutineJob(Job):
 
     def come_after(self, before: Sequence[Section], known: Mapping[str, Value]) -> None:
         """Say what is left to play before the steps, once the desktop has been looked at."""
-        self._manner, self.given = replace(self._manner, before=before, known=known), {**known, **self.given}
+        self._mode, self.given = replace(self._mode, before=before, known=known), {**known, **self.given}
 
     def preview(self) -> str:
         return "\n".join(["Nothing was sent. The steps:", *self._routine.outline(self._texts)])
 
     async def open(self, controller: Controller, sandbox: Sandbox | None) -> None:
-        if self._manner.launch and not self._setup.settings.dry_run:
-            await launch(self._manner.launch, controller, sandbox, self._setup)
+        if self._mode.launch and not self._setup.settings.dry_run:
+            await launch(self._mode.launch, controller, sandbox, self._setup)
 
     async def work(self, controller: Controller, recorder: RunRecorder, deadline: Deadline) -> str | None:
-        routine, settings, manner = self._routine, self._setup.settings, self._manner
+        routine, settings, mode = self._routine, self._setup.settings, self._mode
         if settings.dry_run:
             raise Halt("dry_run", self.preview())
         limit = settings.step_limit if "step_limit" in settings.model_fields_set else None
-        playback = Playback(controller, recorder, self._warnings, manner.strict, limit, manner.save)
-        playback = replace(playback, vetted=manner.vetted or routine.vetted)
+        playback = Playback(controller, recorder, self._warnings, mode.strict, limit, mode.save)
+        playback = replace(playback, vetted=mode.vetted or routine.vetted)
         if self._repairer:
             from deskhand.learning.healing import Healer
 
             repair = functools.partial(self._repairer.repair, controller, deadline)
             playback = replace(playback, healer=Healer(controller, recorder, repair, self._note_repair))
-        progress, before = Progress.of(read_journal(recorder.folder)), manner.before
+        progress, before = Progress.of(read_journal(recorder.folder)), mode.before
         if progress.reached:  # it goes on as it began
             begun: list[Section] = [at.section for at in progress.reached if at.section in ("recovery", "setup")]
             before = list(dict.fromkeys([*begun, *(() if progress.has_begun("steps") else before)]))
         if progress.was_abandoned:
             raise Halt("drift", "This run halted, and its `cleanup` has begun since, so it cannot go on.")
-        values = {**recorder.timeline.started.values, **manner.known, **self._texts}
+        values = {**recorder.timeline.started.values, **mode.known, **self._texts}
         self._runner = runner = Runner(routine, values, playback, progress)
-        for section in before if manner.from_step in (None, 1) else ():
+        for section in before if mode.from_step in (None, 1) else ():
             await self._play_around(runner, section)
         with self._reporting(runner):
             try:
-                await runner.play("steps", slice((manner.from_step or 1) - 1, manner.to_step))
+                await runner.play("steps", slice((mode.from_step or 1) - 1, mode.to_step))
             except Stopped as stop:
                 self.outcome = stop.outcome
                 if stop.failed:
@@ -128,7 +128,7 @@ class RoutineJob(Job):
 
     async def clean_up(self, ending: Halt) -> Halt:
         """Not after a stop, nor where it is unknown what happened: a person must see the screen as it was left."""
-        runner, whole = self._runner, self._manner.to_step in (None, len(self._routine.steps))
+        runner, whole = self._runner, self._mode.to_step in (None, len(self._routine.steps))
         if not (runner and whole and self._routine.cleanup) or self.halted_in:
             return ending
         if ending.status not in CLEANED_AFTER:
@@ -138,7 +138,7 @@ class RoutineJob(Job):
         except Halt as halt:
             if ending.status != "succeeded":
                 return Halt(ending.status, f"{ending.reason} Then: {halt.reason}")
-            return Halt("succeeded" if self._manner.is_row else halt.status, f"The steps succeeded. {halt.reason}")
+            return Halt("succeeded" if self._mode.is_row else halt.status, f"The steps succeeded. {halt.reason}")
         return ending
 
     async def _play_around(self, runner: Runner, section: Section) -> None:
@@ -164,9 +164,9 @@ class RoutineJob(Job):
         self.repair = str(diff)
 
 
-def bind(routine: Routine, given: Params, manner: Manner) -> dict[str, str]:
+def bind(routine: Routine, given: Params, mode: PlayMode) -> dict[str, str]:
     """Return the values to play with. What the steps before `from_step` would have read may be given too."""
-    first, last = manner.from_step, manner.to_step
+    first, last = mode.from_step, mode.to_step
     for flag, number in (("--from-step", first), ("--to-step", last)):
         if number is not None and not 1 <= number <= len(routine.steps):
             raise UsageError(f"{flag} must be from 1 to {len(routine.steps)}, the number of steps in {routine.name}.")
@@ -184,7 +184,7 @@ def bind(routine: Routine, given: Params, manner: Manner) -> dict[str, str]:
     return bound
 
 
-def _needs(step: Step) -> list[str]:
+def _needs(step: RoutineStep) -> list[str]:
     return [step.in_] if isinstance(step, flow.ForEach) else step.names
 
 

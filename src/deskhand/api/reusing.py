@@ -5,7 +5,7 @@ import contextlib
 import logging
 from dataclasses import replace
 
-from deskhand.api.playing import Manner, RoutineJob
+from deskhand.api.playing import PlayMode, RoutineJob
 from deskhand.api.run import Job
 from deskhand.api.setup import Setup
 from deskhand.api.tasks import TaskJob, require_task
@@ -45,7 +45,7 @@ class ReusingJob(Job):
             self._kept, values = found
             with contextlib.suppress(UsageError):  # edited beyond use, or it needs a secret that this run lacks
                 routine = load_routine(self._store.path(self._kept))
-                self._routine, self.given = RoutineJob(routine, values, setup, Manner(vetted=True)), values
+                self._routine, self.given = RoutineJob(routine, values, setup, PlayMode(vetted=True)), values
         if not self._routine:
             self._model = TaskJob(task, setup)
             self.provider, self.model = self._model.provider, self._model.model

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, Unpack, overload
 
 from deskhand.api.blocking import Background
-from deskhand.api.playing import Manner, Params, RoutineJob, bind, routine_setup
-from deskhand.api.rows import Batch, Follower, Plan, Unattended
+from deskhand.api.playing import Params, PlayMode, RoutineJob, bind, routine_setup
+from deskhand.api.rows import Batch, BatchListener, Plan, Unattended
 from deskhand.api.run import Run
 from deskhand.api.setup import Setup
 from deskhand.core.errors import UsageError
@@ -39,16 +39,16 @@ class RowOptions(PlayOptions, total=False):
 
 async def start_routine(routine: Routine | str | Path, params: Params = None, **options: Unpack[PlayOptions]) -> Run:
     """Begin to play a routine and return at once, with a handle to follow or stop it."""
-    manner, resume, rest = _split(options)
+    mode, resume, rest = _split(options)
 
     def prepare() -> tuple[RoutineJob, Setup]:
         loaded, given = _loaded(routine), dict(params or {})
         if resume is not None:
             _require_cut_short(timeline := Timeline.read(resume))
             given = {name: value for name, value in timeline.started.values.items() if name in loaded.params} | given
-        bind(loaded, given, manner)  # a fault in the routine's own use comes before one in the set-up
+        bind(loaded, given, mode)  # a fault in the routine's own use comes before one in the set-up
         setup = routine_setup(loaded, rest)
-        return RoutineJob(loaded, given, setup, manner), setup
+        return RoutineJob(loaded, given, setup, mode), setup
 
     job, setup = await asyncio.to_thread(prepare)
     return Run(job, setup, resume=resume)
@@ -93,7 +93,7 @@ def batch(
     routine: Routine | str | Path,
     params: Params,
     each: Source,
-    follower: Follower | None = None,
+    listener: BatchListener | None = None,
     **options: Unpack[RowOptions],
 ) -> Batch:
     """Return a routine with its rows, checked and ready to run. Blocks."""
@@ -103,10 +103,10 @@ def batch(
         options.pop("keep_going", False),
         options.pop("again", False),
     )
-    manner, resume, rest = _split(options)
+    mode, resume, rest = _split(options)
     if resume:
         raise UsageError("--each picks up where it stopped by itself. Leave out --resume.")
-    if manner.from_step or manner.to_step:
+    if mode.from_step or mode.to_step:
         raise UsageError("A row that is played in part would count as finished. Use --set in place of --each.")
     plan = Plan(
         routine=_loaded(routine),
@@ -116,18 +116,18 @@ def batch(
         results=Path(results) if results else None,
         keep_going=keep_going,
         again=again,
-        manner=manner,
+        mode=mode,
     )
-    return Batch(plan, rest, follower or Unattended())
+    return Batch(plan, rest, listener or Unattended())
 
 
-def _split(options: PlayOptions) -> tuple[Manner, Path | None, Options]:
+def _split(options: PlayOptions) -> tuple[PlayMode, Path | None, Options]:
     rest: Any = dict(options)
-    manner = Manner(
+    mode = PlayMode(
         **{name: rest.pop(name) for name in ("strict", "heal", "from_step", "to_step", "launch") if name in rest}
     )
     resume = rest.pop("resume", None)
-    return manner, None if resume is None else Path(resume), rest
+    return mode, None if resume is None else Path(resume), rest
 
 
 def _loaded(routine: Routine | str | Path) -> Routine:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Protocol
 
-from deskhand.api.playing import Manner, RoutineJob, routine_setup
+from deskhand.api.playing import PlayMode, RoutineJob, routine_setup
 from deskhand.api.run import Run
 from deskhand.api.setup import Setup
 from deskhand.control.claim import claim
@@ -18,7 +18,7 @@ from deskhand.core.outcomes import Halt, RunResult, Section, Status
 from deskhand.routines import Routine, flow
 from deskhand.rows import rules
 from deskhand.rows.ledger import Ledger, files_for
-from deskhand.rows.progress import Progress, open_progress
+from deskhand.rows.progress import ProgressFile, open_progress
 from deskhand.rows.results import ResultsFile, RowResult, RowsResult
 from deskhand.rows.table import Reading, Row
 from deskhand.settings import Options
@@ -37,10 +37,10 @@ class Plan:
     results: Path | None = None
     keep_going: bool = False
     again: bool = False
-    manner: Manner = field(default_factory=Manner)
+    mode: PlayMode = field(default_factory=PlayMode)
 
 
-class Follower(Protocol):
+class BatchListener(Protocol):
     """Whoever is told of the rows as they go."""
 
     def notice(self, message: str) -> None: ...
@@ -71,15 +71,15 @@ class Unattended:
 
 
 class Batch:
-    def __init__(self, plan: Plan, options: Options, follower: Follower) -> None:
+    def __init__(self, plan: Plan, options: Options, listener: BatchListener) -> None:
         """Blocks. Whatever is wrong with the set-up or with any row raises `UsageError` here."""
-        self._plan, self._follower, routine = plan, follower, plan.routine
+        self._plan, self._listener, routine = plan, listener, plan.routine
         self._file = file = plan.rows if isinstance(plan.rows, Path) else None
         if file and file.exists() and not file.is_file():
             raise UsageError(f"{file} is not a file. Progress is kept beside the rows, so save them in one.")
         self._setup = setup = routine_setup(routine, options)
         self._table = table = rules.checked_rows(routine, plan.rows, plan.params, plan.reading, setup.reader())
-        self._job(table.rows[0], setup, plan.manner)  # refuses a missing secret or extra now
+        self._job(table.rows[0], setup, plan.mode)  # refuses a missing secret or extra now
         routine_file = (routine.path or Path(routine.name)).resolve()
         self._routine = _path_from(file.resolve().parent if file else Path.cwd(), routine_file)
         self._progress: Path | None
@@ -110,7 +110,7 @@ class Batch:
         """Runs the rows. Cancelling stops them."""
         with self._ledger() as ledger:
             for notice in (*self._table.notices, *ledger.notices(self._setup.target.name)):
-                self._follower.notice(self._setup.secrets.redact(notice))
+                self._listener.notice(self._setup.secrets.redact(notice))
             self._working = working = asyncio.create_task(self._work(ledger))
             try:
                 await asyncio.wait([working])
@@ -130,7 +130,7 @@ class Batch:
             if path and not self._setup.settings.dry_run:
                 progress = stack.enter_context(open_progress(path, afresh=plan.again))
             else:
-                progress = Progress(None if plan.again else path)
+                progress = ProgressFile(None if plan.again else path)
             redact, secret = self._setup.secrets.redact, plan.routine.secret_params
             ledger = Ledger(self._table, progress, self._routine, plan.params, redact, secret)
             if self._results:
@@ -168,9 +168,9 @@ class Batch:
         for row in ledger.doubts:
             try:
                 async with asyncio.timeout(limit):
-                    verdict = await self._follower.ask(ledger.results[row.number])
+                    verdict = await self._listener.ask(ledger.results[row.number])
             except TimeoutError:
-                self._follower.notice(f"Nobody answered within {limit:g} s, so such rows are left unknown.")
+                self._listener.notice(f"Nobody answered within {limit:g} s, so such rows are left unknown.")
                 return
             if verdict != "leave":
                 (ledger.release if verdict == "again" else ledger.confirm)(row)
@@ -179,7 +179,7 @@ class Batch:
         """Every row's values have been checked. One row stands for all in listing the steps."""
         if rows := ledger.to_run():
             ledger.note(
-                rows[0], await self._conclude(Run(self._job(rows[0], self._setup, self._plan.manner), self._setup))
+                rows[0], await self._conclude(Run(self._job(rows[0], self._setup, self._plan.mode), self._setup))
             )
             for row in rows[1:]:
                 ledger.note(row, RunResult(status="dry_run", run_id="", run_dir=""))
@@ -189,11 +189,11 @@ class Batch:
     async def _play(self, ledger: Ledger, rows: list[Row], setup: Setup) -> None:
         plan, last, halts = self._plan, ledger.last_sent, 0
         unfinished = Path(last.run_dir) if last and not (last.result and rules.left_in_order(last.result)) else None
-        manner = replace(plan.manner, before=await self._before(setup, unfinished, first=True))
-        self._follower.starting(len(rows), len(self._table.rows))
+        mode = replace(plan.mode, before=await self._before(setup, unfinished, first=True))
+        self._listener.starting(len(rows), len(self._table.rows))
         for row in rows:
             # Nothing is awaited between these two, so the run cannot act before its row is on disk.
-            run = Run(self._job(row, setup, manner), setup)
+            run = Run(self._job(row, setup, mode), setup)
             try:
                 ledger.begin(row, run.folder, setup.target.name)
             except DeskhandError as error:
@@ -203,14 +203,14 @@ class Batch:
             result = await self._conclude(run)
             sent = ledger.end(row, run.timeline)
             self._report(lambda results: results.append(row, result))  # noqa: B023 (called at once)
-            self._follower.ended(ledger.results[row.number])
+            self._listener.ended(ledger.results[row.number])
             halts = 0 if rules.left_in_order(result) else halts + 1
             if result.halted_in:
                 raise Halt("drift" if result.success else result.status, _not_run(row, result))
             if row is not rows[-1]:
                 await self._may_go_on(row, result, sent, halts, setup)
             read = {name: v for name, v in (result.values or {}).items() if name in flow.reads(plan.routine.setup)}
-            manner = replace(manner, before=(), launch=None, known=manner.known or read)
+            mode = replace(mode, before=(), launch=None, known=mode.known or read)
 
     async def _before(self, setup: Setup, unfinished: Path | None, *, first: bool) -> list[Section]:
         """Return the sections to play before a row's steps. Raises `Halt` if an unfinished row is in its way."""
@@ -247,8 +247,8 @@ class Batch:
             except Halt as halt:
                 raise Halt(result.status, f"{_not_run(row, result)} {halt.reason}") from None
 
-    def _job(self, row: Row, setup: Setup, manner: Manner) -> RoutineJob:
-        return RoutineJob(self._plan.routine, {**self._plan.params, **row.values}, setup, replace(manner, is_row=True))
+    def _job(self, row: Row, setup: Setup, mode: PlayMode) -> RoutineJob:
+        return RoutineJob(self._plan.routine, {**self._plan.params, **row.values}, setup, replace(mode, is_row=True))
 
     async def _conclude(self, run: Run) -> RunResult:
         self._run = run
@@ -263,7 +263,7 @@ class Batch:
             try:
                 write(self._results)
             except OSError as error:
-                self._follower.notice(f"Cannot write the results to {self._results.path}: {error.strerror}.")
+                self._listener.notice(f"Cannot write the results to {self._results.path}: {error.strerror}.")
 
 
 def _not_run(row: Row, result: RunResult, why: str = "") -> str:

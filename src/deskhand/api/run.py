@@ -340,7 +340,7 @@ class Run:
 
     async def _roll_back(self, controller: Controller, rollback: Rollback) -> None:
         async def press(chord: str) -> Frame:
-            await controller.act(Proposed(action=Press(keys=chord), reason="Rollback"), wary=True)
+            await controller.act(Proposed(action=Press(keys=chord), reason="Rollback"), full_wait=True)
             return await controller.frame()
 
         try:

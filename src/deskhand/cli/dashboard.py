@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from deskhand.cli import flags
-from deskhand.cli.conduct import on_signal, see_through
 from deskhand.cli.output import print_json, print_result, say, tell
+from deskhand.cli.running import finish_with_status, on_signal
 from deskhand.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def dashboard(
 def run_with_dashboard(
     begin: Callable[[], Awaitable["Run"]], options: "Options", page: DashboardFlags, as_json: bool
 ) -> int:
-    """Like `conduct`, with the dashboard beside the run. `options` are those that `begin` will use."""
+    """Like `run_to_end`, with the dashboard beside the run. `options` are those that `begin` will use."""
     from deskhand.cli.browser import offer
 
     if not page.dashboard:
@@ -96,7 +96,7 @@ def run_with_dashboard(
             served.workspace.featured = run.id
             _announce(served, page, tell if as_json else say)
             opening = None if page.no_browser else asyncio.create_task(offer(served, run))
-            result, status = await see_through(own := _CommandRun(run))
+            result, status = await finish_with_status(own := _CommandRun(run))
             with contextlib.suppress(OSError):  # the terminal may be what went away
                 print_result(result, as_json)
                 sys.stdout.flush()

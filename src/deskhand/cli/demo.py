@@ -114,14 +114,14 @@ async def _watch(
     begin: Callable[..., Awaitable["Run"]], form: Form, visitor: Visitor, verbose: bool
 ) -> tuple["RunResult", int, float]:
     """Open the form and see one run through. Returns its result, its exit status and its seconds."""
-    from deskhand.cli.conduct import see_through
     from deskhand.cli.output import tell
-    from deskhand.cli.progress import Progress
+    from deskhand.cli.progress import ProgressPrinter
+    from deskhand.cli.running import finish_with_status
 
     await form.open()
-    watch = _Stopwatch(Progress(verbose))
+    watch = _Stopwatch(ProgressPrinter(verbose))
     run = await begin(**form.desktop, check=form.check_for(visitor), memory=False, timeout=900, on_event=watch)
-    result, status = await see_through(run)
+    result, status = await finish_with_status(run)
     tell(f"Zenity printed: {form.printed() or 'nothing'}")
     return result, status, watch.seconds
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from deskhand.cli import flags
-from deskhand.cli.conduct import on_signal
 from deskhand.cli.output import tell
+from deskhand.cli.running import on_signal
 from deskhand.core.errors import UsageError
 
 if TYPE_CHECKING:

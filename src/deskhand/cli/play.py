@@ -75,15 +75,15 @@ def play(
 
     from deskhand.api.routines import PlayOptions, start_routine
     from deskhand.cli.ask import Keyboard
-    from deskhand.cli.conduct import see_through
-    from deskhand.cli.progress import Progress
+    from deskhand.cli.progress import ProgressPrinter
+    from deskhand.cli.running import finish_with_status
     from deskhand.rows.junit import require_writable, write_junit
     from deskhand.rows.results import RowsResult
 
     params = pairs(values, "--set")
     limits = {"step_limit": step_limit, "timeout": timeout, "dry_run": dry_run, "runs_dir": runs_dir}
     common = flags.options(
-        desktop, model, approval, policy, checks, **limits, frames=frames, on_event=Progress(verbose)
+        desktop, model, approval, policy, checks, **limits, frames=frames, on_event=ProgressPrinter(verbose)
     )
     own = {"strict": strict, "heal": heal, "resume": resume, "from_step": from_step, "to_step": to_step}
     options = cast("PlayOptions", {**common, **own, "launch": launch})
@@ -92,8 +92,8 @@ def play(
 
     async def main() -> "tuple[RunResult, int]":
         if rows:
-            return await see_through(play_rows(file, rows, params, options, verbose=verbose))
-        return await see_through(await start_routine(file, params, **options | {"approver": Keyboard().approve}))
+            return await finish_with_status(play_rows(file, rows, params, options, verbose=verbose))
+        return await finish_with_status(await start_routine(file, params, **options | {"approver": Keyboard().approve}))
 
     result, status = asyncio.run(main())
     with contextlib.suppress(OSError):  # the terminal may be what went away

@@ -11,7 +11,7 @@ from deskhand.runs.logs import describe
 from deskhand.runs.reports import describe_usage
 
 
-class Progress:
+class ProgressPrinter:
     """Pass one as `on_event`."""
 
     def __init__(self, verbose: bool = False) -> None:

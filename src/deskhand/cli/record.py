@@ -80,7 +80,7 @@ def record(
 
 
 async def _watch(address: str, env: Mapping[str, str]) -> "list[RecordedInput]":
-    from deskhand.cli.conduct import on_signal
+    from deskhand.cli.running import on_signal
     from deskhand.desktops.connect import open_desktop
     from deskhand.desktops.sandbox import Sandbox
     from deskhand.learning import recording

@@ -56,7 +56,7 @@ def play_rows(
     given: Any = {**options, **asdict(rows), "approver": terminal.keyboard.approve}
     if not (verbose or options.get("dry_run")):
         given["on_event"] = None
-    return batch(routine, params, follower=terminal, **given)
+    return batch(routine, params, listener=terminal, **given)
 
 
 class _Terminal:

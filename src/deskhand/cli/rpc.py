@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from deskhand.cli import flags
-from deskhand.cli.conduct import on_signal
+from deskhand.cli.running import on_signal
 from deskhand.core.threads import in_daemon_thread
 
 if TYPE_CHECKING:

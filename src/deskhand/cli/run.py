@@ -53,8 +53,8 @@ def run(
         return 0
     from deskhand.api.starting import start
     from deskhand.cli.ask import Keyboard
-    from deskhand.cli.conduct import conduct
-    from deskhand.cli.progress import Progress
+    from deskhand.cli.progress import ProgressPrinter
+    from deskhand.cli.running import run_to_end
 
     keyboard = Keyboard()
     options = flags.options(
@@ -64,14 +64,14 @@ def run(
         dry_run=dry_run,
         rollback=rollback,
         runs_dir=runs_dir,
-        on_event=Progress(verbose),
+        on_event=ProgressPrinter(verbose),
     )
 
     async def begin() -> "Run":
         given = await hear_task(voice, keyboard, task)
         return await start(await _ask_for_task(keyboard, options) if given is None else given, **options)
 
-    return run_with_dashboard(begin, options, dashboard, as_json) if dashboard else conduct(begin, as_json)
+    return run_with_dashboard(begin, options, dashboard, as_json) if dashboard else run_to_end(begin, as_json)
 
 
 def resume(
@@ -100,13 +100,13 @@ def resume(
     """
     from deskhand.api.starting import restart
     from deskhand.cli.ask import Keyboard
-    from deskhand.cli.conduct import conduct
-    from deskhand.cli.progress import Progress
+    from deskhand.cli.progress import ProgressPrinter
+    from deskhand.cli.running import run_to_end
     from deskhand.cli.runs import locate
 
     given = {"password": password, "desktop": desktop, "base_url": base_url}
-    options = flags.options(approval, limits, **given, approver=Keyboard().approve, on_event=Progress(verbose))
-    return conduct(lambda: restart(locate(run_dir, runs_dir), **options), as_json)
+    options = flags.options(approval, limits, **given, approver=Keyboard().approve, on_event=ProgressPrinter(verbose))
+    return run_to_end(lambda: restart(locate(run_dir, runs_dir), **options), as_json)
 
 
 async def _ask_for_task(keyboard: "Keyboard", options: "Options") -> str:

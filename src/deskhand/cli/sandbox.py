@@ -4,8 +4,8 @@ import asyncio
 import re
 
 from deskhand.cli import flags
-from deskhand.cli.conduct import on_signal
 from deskhand.cli.output import print_json, say
+from deskhand.cli.running import on_signal
 from deskhand.core.errors import DesktopError, UsageError
 
 

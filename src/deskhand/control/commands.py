@@ -63,7 +63,7 @@ class Region(Params):
 
 
 class Command(Params):
-    async def run(self, controller: Controller, *, wary: bool = False) -> Data:
+    async def run(self, controller: Controller, *, full_wait: bool = False) -> Data:
         raise NotImplementedError
 
 
@@ -80,8 +80,8 @@ class Input(Command):
     def action(self) -> Action:
         raise NotImplementedError
 
-    async def run(self, controller: Controller, *, wary: bool = False) -> Data:
-        step = ran(await controller.act(self.action(), settle=self.settle, wary=wary))
+    async def run(self, controller: Controller, *, full_wait: bool = False) -> Data:
+        step = ran(await controller.act(self.action(), settle=self.settle, full_wait=full_wait))
         where = step.pointer._asdict() if step.pointer and step.action.points else {}
         return where | ({"changed": step.changed} if self.settle else {})
 
@@ -210,14 +210,14 @@ class Wait(Input):
 
 
 class Ping(Command):
-    async def run(self, controller: Controller, *, wary: bool = False) -> Data:
+    async def run(self, controller: Controller, *, full_wait: bool = False) -> Data:
         return {"pong": True}
 
 
 class Screenshot(Command):
     region: Region | None = None
 
-    async def run(self, controller: Controller, *, wary: bool = False) -> Data:
+    async def run(self, controller: Controller, *, full_wait: bool = False) -> Data:
         frame = await controller.frame()
         frame = frame.crop(self.region.rect) if self.region else frame
         image = await asyncio.to_thread(encode.png, frame)
@@ -229,7 +229,7 @@ class Clipboard(Command):
 
     text: Text | None = None
 
-    async def run(self, controller: Controller, *, wary: bool = False) -> Data:
+    async def run(self, controller: Controller, *, full_wait: bool = False) -> Data:
         if self.text is None:
             return {"text": await controller.desktop.clipboard()}
         ran(await controller.act(actions.SetClipboard(text=self.text), settle=False))
@@ -239,7 +239,7 @@ class Clipboard(Command):
 class FindText(Command):
     text: str = Field(pattern=r"\S", max_length=1000)
 
-    async def run(self, controller: Controller, *, wary: bool = False) -> Data:
+    async def run(self, controller: Controller, *, full_wait: bool = False) -> Data:
         found = await controller.find_text(self.text)
         matches = [{"text": each.text, **each.rect.centre._asdict(), "region": each.rect._asdict()} for each in found]
         return {"found": bool(matches), "matches": matches}

@@ -27,7 +27,7 @@ from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.outcomes import Outcome, Proposed, Step
 from deskhand.desktops.base import Desktop
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 from deskhand.runs.recorder import Recorder
 from deskhand.safety.policy import Guard, Policy, Verdict
 from deskhand.safety.secrets import PLACEHOLDER, Secrets
@@ -68,7 +68,7 @@ class Controller:
         self.desktop = desktop
         self.secrets = secrets or Secrets()
         self.recorder = recorder or Recorder()
-        self.hands = Hands(desktop)
+        self.gestures = Gestures(desktop)
         self.screen = screen or ScreenReader()
         self.pause = pause or Pause(Deadline(None))
         policy = policy or Policy()
@@ -104,10 +104,10 @@ class Controller:
         await self.pause.wait()
         self.pause.overtaken = None
         frame = await self._watcher.look()
-        self.moved_by_itself = bool(self._watcher.restless.without(await compare(self._settled or frame, frame)))
+        self.moved_by_itself = bool(self._watcher.animated.without(await compare(self._settled or frame, frame)))
         if self.moved_by_itself or not self._settled:
             frame, _ = await self._settle(frame, patience=0 if self._settled else 0.2)
-        self._freshness = Freshness(frame, await self.desktop.active_window(), self._watcher.restless.known())
+        self._freshness = Freshness(frame, await self.desktop.active_window(), self._watcher.animated.known())
         await self.recorder.keep(frame)
         return frame
 
@@ -145,7 +145,7 @@ class Controller:
         move = Move(x=max(0, point.x), y=max(0, point.y))
         if (
             self.pause.on
-            or self._guard.judge(Proposed(action=move), pointer=self.hands.position, label=None).level != "allow"
+            or self._guard.judge(Proposed(action=move), pointer=self.gestures.position, label=None).level != "allow"
         ):
             return False
         with contextlib.suppress(ActionError):  # a console may have no pointer that can be placed
@@ -165,7 +165,7 @@ class Controller:
         await self._watcher.watch(seconds)
 
     async def act(
-        self, action: Action | Proposed, *, settle: bool = True, wary: bool = False, vetted: bool = False
+        self, action: Action | Proposed, *, settle: bool = True, full_wait: bool = False, vetted: bool = False
     ) -> Step:
         """Carry out the author's own action or, if `vetted`, judge it as a model's first.
 
@@ -178,13 +178,17 @@ class Controller:
         if vetted:
             await self.observe()
             cleared = await self.vet(proposed)
-            return cleared if isinstance(cleared, Step) else await self.carry_out(cleared, settle=settle, wary=wary)
+            return (
+                cleared
+                if isinstance(cleared, Step)
+                else await self.carry_out(cleared, settle=settle, full_wait=full_wait)
+            )
         frame = await self._watcher.look()
         verdict = await self._judge(proposed, frame, read_label=False)
         if isinstance(verdict, Step):
             return verdict
         with claim(self.desktop, self._holder) if self._holder else contextlib.nullcontext():
-            return await self.carry_out(Cleared(proposed, frame), settle=settle, wary=wary)
+            return await self.carry_out(Cleared(proposed, frame), settle=settle, full_wait=full_wait)
 
     async def vet(self, proposed: Proposed) -> Cleared | Step:
         """Clear a model's action to be sent, or return the step that says why not."""
@@ -218,13 +222,13 @@ class Controller:
             await asyncio.sleep(0.1)
         return None
 
-    async def carry_out(self, cleared: Cleared, *, settle: bool = True, wary: bool = True) -> Step:
+    async def carry_out(self, cleared: Cleared, *, settle: bool = True, full_wait: bool = True) -> Step:
         async with self.pause.sending:
             if self.pause.on:  # it came while the action was being cleared, and the desktop may be in other hands
                 return self.refuse(cleared.proposed, "stale", "A person paused the run. Look again.")
-            return await self._carry_out(cleared, settle, wary)
+            return await self._carry_out(cleared, settle, full_wait)
 
-    async def _carry_out(self, cleared: Cleared, settle: bool, wary: bool) -> Step:
+    async def _carry_out(self, cleared: Cleared, settle: bool, full_wait: bool) -> Step:
         proposed, action, before = cleared.proposed, cleared.proposed.action, cleared.frame
         number, started = self.recorder.steps + 1, monotonic()
         checkpoint = await self._rollback.checkpoint(action, before) if self._rollback else None
@@ -234,14 +238,21 @@ class Controller:
             await self._send(action)
             before = self.desktop.baseline(before)
             patience = PATIENCE if action.sends_input and not isinstance(action, SetClipboard) else 0
-            after, changed = await self._settle(before, patience=patience, wary=wary) if settle else (before, None)
+            after, changed = (
+                await self._settle(before, patience=patience, full_wait=full_wait) if settle else (before, None)
+            )
             name = await self.recorder.keep_after(number, after)
         except ActionError as error:
             return self.refuse(proposed, "invalid", str(error))
         except BaseException as error:
             await self._record_cut_off(step, number, str(error) if isinstance(error, DeskhandError) else "")
             raise
-        result = {"changed": changed, "frame": name, "pointer": self.hands.position, "seconds": monotonic() - started}
+        result = {
+            "changed": changed,
+            "frame": name,
+            "pointer": self.gestures.position,
+            "seconds": monotonic() - started,
+        }
         step = step.model_copy(update={"outcome": "done", **result})
         self.recorder.emit(Acted(step=step))
         if checkpoint:
@@ -260,7 +271,7 @@ class Controller:
             self.recorder.emit(Acted(step=step.model_copy(update={"detail": why, "frame": name})))
 
     def refuse(self, proposed: Proposed, outcome: Outcome, why: str) -> Step:
-        step = Step(**dict(proposed), outcome=outcome, detail=self.secrets.redact(why), pointer=self.hands.position)
+        step = Step(**dict(proposed), outcome=outcome, detail=self.secrets.redact(why), pointer=self.gestures.position)
         self.recorder.emit(Acted(step=step))
         return step
 
@@ -268,7 +279,7 @@ class Controller:
         """Let go of every key and button, and stop watching. The desktop stays open."""
         self._stop_watching()
         with contextlib.suppress(DesktopError):
-            await self.hands.release()
+            await self.gestures.release()
         self._guard.released()
 
     async def _judge(self, proposed: Proposed, frame: Frame, *, read_label: bool) -> Verdict | Step:
@@ -286,7 +297,7 @@ class Controller:
             and onnx.available()
         ):
             label = await asyncio.to_thread(lambda: proposed.tooltip or label_at(self.screen.read(frame), points[0]))
-        verdict = await asyncio.to_thread(self._guard.judge, proposed, pointer=self.hands.position, label=label)
+        verdict = await asyncio.to_thread(self._guard.judge, proposed, pointer=self.gestures.position, label=label)
         if verdict.level in ("block", "excluded"):
             return self.refuse(proposed, "blocked" if verdict.level == "block" else "excluded", verdict.reason)
         return verdict
@@ -295,12 +306,12 @@ class Controller:
         if not self._freshness:
             return None
         action, window = proposed.action, await self.desktop.active_window()
-        why = await self._freshness.objection(action, self._points(action), frame, window, self.hands.position)
+        why = await self._freshness.objection(action, self._points(action), frame, window, self.gestures.position)
         why = self.pause.overtaken or why
         return self.refuse(proposed, "stale", f"{why} Look again.") if why else None
 
     def _points(self, action: Action) -> tuple[Point, ...]:
-        here = self.hands.position
+        here = self.gestures.position
         return action.points or ((here,) if here and isinstance(action, PointerAction) else ())
 
     def _filled(self, action: Action) -> Action:
@@ -322,13 +333,13 @@ class Controller:
             self.failsafe.aim = action.points or self.failsafe.aim
             filled = self._filled(action)
             secret = isinstance(filled, Type) and self.secrets.redact(filled.text) != filled.text
-            sending = self.hands.perform(filled, secret=secret)
+            sending = self.gestures.perform(filled, secret=secret)
             await (self.failsafe.guard(sending) if self._holder else sending)  # a run watches the corner itself
             self._guard.sent(action)
 
-    async def _settle(self, before: Frame, *, patience: float, wary: bool = False) -> tuple[Frame, bool]:
+    async def _settle(self, before: Frame, *, patience: float, full_wait: bool = False) -> tuple[Frame, bool]:
         self._stop_watching()
-        settled = await self._watcher.settle(before, patience=patience, wary=wary, lag=self.desktop.lag)
+        settled = await self._watcher.settle(before, patience=patience, full_wait=full_wait, lag=self.desktop.lag)
         self._settled = settled.frame
         self._watching = asyncio.create_task(self._watch_while_idle())
         return settled.frame, bool(settled.changes)

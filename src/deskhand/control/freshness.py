@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from deskhand.core.actions import Action, KeyDown, Named, Press, Type
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect, Size
+from deskhand.vision.animation import AnimatedRegions
 from deskhand.vision.changes import only_recoloured
 from deskhand.vision.marks import masked
-from deskhand.vision.restless import Restless
 from deskhand.vision.settle import compare
 
 TARGET = Size(260, 40)
@@ -27,7 +27,7 @@ def is_dialog_sized(rect: Rect) -> bool:
 class Freshness:
     """Starts from the frame that the model is shown."""
 
-    def __init__(self, seen: Frame, window: str | None, restless: Restless) -> None:
+    def __init__(self, seen: Frame, window: str | None, restless: AnimatedRegions) -> None:
         self._expected, self._window, self._moving = seen, window, restless.rects
         self._acted = False
         self._foreign: list[tuple[Rect, bool]] = []

@@ -26,7 +26,7 @@ _FEWEST_MOVES = 4
 _UPRIGHT = {"left": "up", "right": "down"}
 
 
-class Hands:
+class Gestures:
     """Remembers what is held down, so that it can always be let go."""
 
     def __init__(self, desktop: Desktop) -> None:

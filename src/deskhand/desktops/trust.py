@@ -17,7 +17,7 @@ from deskhand.desktops.streams import Stream, TlsStream
 _BY_AUTHORITY = "authority"
 
 
-class FirstSight(Exception):
+class UnknownCertificate(Exception):
     """No authority vouches for the certificate. Connect again, and it will be pinned."""
 
 
@@ -52,7 +52,7 @@ class Trust:
         except ssl.SSLCertVerificationError as error:
             if remembers and self._known is None:
                 self._first_sight = True
-                raise FirstSight from None
+                raise UnknownCertificate from None
             raise AuthError(
                 f"The server's certificate is not trusted ({error.verify_message}). "
                 "Add ?ca=FILE or ?fingerprint=SHA256 to the address."

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path, PurePath
 from typing import Any, cast
 
-from deskhand.api.playing import Manner, RoutineJob, routine_setup
+from deskhand.api.playing import PlayMode, RoutineJob, routine_setup
 from deskhand.api.reusing import ReusingJob
 from deskhand.api.run import Job
 from deskhand.api.setup import Setup
@@ -45,7 +45,7 @@ class _ReusingTask(Fenced, ReusingJob):
 class FencedRoutine(Fenced, RoutineJob):
     def __init__(self, routine: Routine, params: dict[str, str], setup: Setup, work: Work) -> None:
         super().__init__(
-            routine, params, setup, Manner(strict=work.strict, heal=work.heal, save=self._inside, is_row=True)
+            routine, params, setup, PlayMode(strict=work.strict, heal=work.heal, save=self._inside, is_row=True)
         )
 
     def stopped(self, reason: str, timeline: Timeline) -> Halt:

@@ -67,7 +67,7 @@ class _Drafter:
             return 1, self._typing(earlier, rest, focus)
         if isinstance(earlier and earlier.action, actions.Move) and earlier and not done.tooltip and done.action.points:
             screens = self._snapshots.frame(earlier.before), self._snapshots.frame(done.before)
-            done = replace(done, tooltip=tooltips.shown(*screens, done.action.points[0]))
+            done = replace(done, tooltip=tooltips.tooltip_at(*screens, done.action.points[0]))
         return 1, [self._toggling(done) or self._single(done, rest[1].action if len(rest) > 1 else None)]
 
     def _effects(self, done: RecordedInput) -> list[Rect]:

@@ -11,7 +11,7 @@ from deskhand.core.events import Acted, Event, Intended, Observed, Passed, Reach
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point
 from deskhand.routines import writing
-from deskhand.routines.steps import Step
+from deskhand.routines.steps import RoutineStep
 from deskhand.runs.frames import read_frame
 from deskhand.screen.reader import ScreenReader
 from deskhand.screen.snapshot import Snapshot
@@ -56,7 +56,7 @@ class RecordedInput:
     passing: tuple[Shot, ...] = ()
     """The screens between the two, on which a message may have shown for a moment."""
     tooltip: str = ""
-    step: Step | None = None
+    step: RoutineStep | None = None
     """What a routine or a client asked for by name, of which `action` is the last part."""
 
     @property
@@ -67,7 +67,7 @@ class RecordedInput:
 def from_journal(folder: Path, events: Iterable[Event]) -> list[RecordedInput]:
     done: list[RecordedInput] = []
     before, pointer = folder, None
-    named: tuple[Step | None, int, Path] = None, 0, folder
+    named: tuple[RoutineStep | None, int, Path] = None, 0, folder
     for event in events:
         latest = None
         if isinstance(event, Intended | Observed):

@@ -15,7 +15,7 @@ from deskhand.learning.learner import LearnedRoutine
 from deskhand.locators.pictures import Picture
 from deskhand.routines import writing
 from deskhand.routines.routine import VERSION
-from deskhand.routines.steps import Step
+from deskhand.routines.steps import RoutineStep
 
 _WIDTH = 120
 
@@ -36,17 +36,17 @@ class Writer:
         written = (note + self.steps([step], "  ") for step, note in zip(learned.steps, notes, strict=True))
         return f"{_dump(head, flow=False)}steps:\n{''.join(written)}"
 
-    def steps(self, steps: Sequence[Step], indent: str) -> str:
+    def steps(self, steps: Sequence[RoutineStep], indent: str) -> str:
         lines = []
         for step in steps:
             first, *rest = (line for entry in self.data(step).items() for line in entry_lines(*entry, len(indent) + 2))
             lines += [f"{indent}- {first}\n", *(f"{indent}  {line}\n" for line in rest)]
         return "".join(lines)
 
-    def json_steps(self, steps: Sequence[Step]) -> list[str]:
+    def json_steps(self, steps: Sequence[RoutineStep]) -> list[str]:
         return [json.dumps(self.data(step), ensure_ascii=False) for step in steps]
 
-    def data(self, step: Step) -> dict[str, Any]:
+    def data(self, step: RoutineStep) -> dict[str, Any]:
         return writing.as_data(step, self._name)
 
     def save_images(self) -> None:

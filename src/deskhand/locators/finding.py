@@ -64,7 +64,7 @@ async def find(
             continue
         if found.by == "tooltip":
             return found, frame
-        if not await waiting.has_moved(actor.controller, frame, [found.rect, *found.evidence], wary=attempt < 2):
+        if not await waiting.has_moved(actor.controller, frame, [found.rect, *found.evidence], dialogs=attempt < 2):
             return found, frame
     raise Miss("found it, but it would not keep still")
 
@@ -108,7 +108,7 @@ class _Search:
             if not self._strict and (found := await tooltips.search(self._actor, self._target)):
                 await asyncio.to_thread(self._require_in_front, await self._controller.snapshot(before), found.point)
                 return found, before
-            if not await waiting.stirs(self._controller, before, end - monotonic()) or monotonic() > end:
+            if not await waiting.screen_changes(self._controller, before, end - monotonic()) or monotonic() > end:
                 raise Miss(NO_MATCH, absent=True)
 
     async def bring_forward(self, behind: _Behind) -> None:
@@ -209,7 +209,7 @@ class _Search:
                     at = wheel.on_page(await controller.snapshot(frame), at, off_lists=stuck)
                 turn = action.model_copy(update={"direction": way, **at._asdict()})
                 moved = await self._actor.send(turn, "to prepare")
-                stuck = not moved and not await waiting.stirs(controller, frame, _SCROLL_SECONDS)
+                stuck = not moved and not await waiting.screen_changes(controller, frame, _SCROLL_SECONDS)
                 if stuck and (not on_page or at == wheel.on_page(await controller.snapshot(), at, off_lists=True)):
                     break
         return None

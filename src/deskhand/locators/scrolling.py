@@ -105,7 +105,9 @@ class TableReader:
         for left in range(clicks, 0, -_MOST_CLICKS):
             turn = Scroll(x=self._at.x, y=self._at.y, direction=upright, clicks=min(left, _MOST_CLICKS), hold=hold)
             await self._actor.send(turn, "to prepare")
-        return (anywhere and await waiting.stirs(self._controller, before, 0.1)) or await self._has_moved(before)
+        return (anywhere and await waiting.screen_changes(self._controller, before, 0.1)) or await self._has_moved(
+            before
+        )
 
     async def _has_moved(self, before: Frame) -> bool:
         place = self._frame._replace(width=self._frame.width + _SCROLL_BAR) if self._framed else before.size.rect
@@ -248,7 +250,7 @@ class TableReader:
             found = await asyncio.to_thread(stitching.shifts, last, rows) if rows else []
             if found := [shift for shift in found if shift > -5 and (not step or shift < step * (clicks + 1.5))]:
                 return None if found == [found[0]] and abs(found[0]) < 5 else Scrolled(rows, clicks, found)
-            await waiting.stirs(self._controller, await self._controller.frame(), 0.5)
+            await waiting.screen_changes(self._controller, await self._controller.frame(), 0.5)
         if not self._framed and _end_of([*last[:-1]]) < len(last) - 1:
             return None
         raise Trouble(CHANGED if len(last) > 4 else "sees too few rows at once to keep its place. Enlarge the window")

@@ -29,7 +29,7 @@ _REACH = 70
 """Pixels from the pointer."""
 
 
-def shown(before: Frame, now: Frame, point: Point) -> str:
+def tooltip_at(before: Frame, now: Frame, point: Point) -> str:
     """Return the first line of the tooltip that has come up at a point, if one has. Blocks.
 
     It is read by itself, since it may look like a part of what it lies over.
@@ -58,12 +58,12 @@ async def before_click(controller: Controller, action: Action) -> str:
     icon = await asyncio.to_thread(before.control_at, point)
     window = before.window_at(point)
     in_title = icon and window and window.heading and icon.rect.is_level_with(window.heading.rect)
-    resting = controller.hands.position
+    resting = controller.gestures.position
     if not icon or icon.kind != "icon" or in_title or (resting and icon.rect.contains(resting)):
         return ""
     text = await _read(controller, before.frame, point, controller.point_at)
     if text and await controller.point_at(resting or Point(before.frame.size.width - 8, before.frame.size.height // 3)):
-        await _until(controller, lambda frame: not shown(before.frame, frame, point))
+        await _until(controller, lambda frame: not tooltip_at(before.frame, frame, point))
     return text
 
 
@@ -92,9 +92,9 @@ async def _read(
     """`stale` is the tooltip of the icon before, which lingers."""
     if not await move(point._replace(x=point.x - 1)) or not await move(point):
         return ""
-    await _until(controller, lambda frame: shown(before, frame, point) not in ("", stale))
+    await _until(controller, lambda frame: tooltip_at(before, frame, point) not in ("", stale))
     await asyncio.sleep(0.1)  # it may be fading in
-    return await asyncio.to_thread(shown, before, await controller.frame(), point)
+    return await asyncio.to_thread(tooltip_at, before, await controller.frame(), point)
 
 
 async def _until(controller: Controller, is_so: Callable[[Frame], bool]) -> None:

@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 _POLL = 0.02
 _MOMENT = 0.08
-_RESTLESS_POLL = 0.3
+_SLOW_POLL = 0.3
 """Every frame that is looked at is stored, so a screen that keeps moving is looked at less often."""
 
 
@@ -49,7 +49,7 @@ async def until(actor: Actor, look: Callable[[Frame], T], seconds: float, *, set
                 miss = latest
         if late:
             raise miss
-        await asyncio.sleep(_POLL if looks < 8 else _RESTLESS_POLL)
+        await asyncio.sleep(_POLL if looks < 8 else _SLOW_POLL)
 
 
 async def briefly(controller: Controller, is_so: Callable[[Frame], bool]) -> None:
@@ -63,7 +63,7 @@ async def throughout(actor: Actor, look: Callable[[Frame], object], seconds: flo
     """Look again at each change for that long. What `look` then misses has `patience` to come right again."""
     end = monotonic() + seconds
     _, frame = await until(actor, look, patience)  # the screen may have changed while the last one was read
-    while await stirs(actor.controller, frame, end - monotonic()):
+    while await screen_changes(actor.controller, frame, end - monotonic()):
         _, frame = await until(actor, look, patience)
 
 
@@ -90,24 +90,24 @@ async def changes_within(
         await asyncio.sleep(_POLL)
 
 
-async def has_moved(controller: Controller, since: Frame, places: Sequence[Rect], *, wary: bool) -> bool:
-    """Whether the screen changed at these places while it was being read. If `wary`, a dialog anywhere counts too."""
+async def has_moved(controller: Controller, since: Frame, places: Sequence[Rect], *, dialogs: bool) -> bool:
+    """Return whether the screen has changed at these places or, with `dialogs`, a dialog has opened anywhere."""
     now = await controller.frame()
     changed = [] if now is since else await asyncio.to_thread(effects, since, now)
     touched = any(rect.intersect(place.grow(4)).area for rect in changed for place in places)
-    return controller.pause.on or touched or (wary and any(map(is_dialog_sized, changed)))
+    return controller.pause.on or touched or (dialogs and any(map(is_dialog_sized, changed)))
 
 
 async def uncover(controller: Controller, *, always: bool = False) -> None:
     """Move the pointer aside, once. Until a client has moved it, a VNC server paints it over the words beneath it."""
-    if not always and (controller.hands.position or await controller.desktop.pointer()):
+    if not always and (controller.gestures.position or await controller.desktop.pointer()):
         return
     frame = await controller.observe()
     if await controller.point_at(Point(frame.size.width - 8, frame.size.height // 3)):
-        await stirs(controller, frame, 0.15)
+        await screen_changes(controller, frame, 0.15)
 
 
-async def stirs(controller: Controller, since: Frame, seconds: float) -> bool:
+async def screen_changes(controller: Controller, since: Frame, seconds: float) -> bool:
     """Waits that long for the screen to change."""
     end = monotonic() + seconds
     while monotonic() < end:

@@ -10,13 +10,13 @@ from deskhand.core.outcomes import Cursor
 from deskhand.locators.conditions import Sign
 from deskhand.routines import comparing, steps, template
 from deskhand.routines.forms import ON_SCREEN, Expect, Form, Target
-from deskhand.routines.steps import Step
+from deskhand.routines.steps import RoutineStep
 from deskhand.routines.template import Values
 
 MAX_ROUNDS = 100_000
 _TESTS = ("equals", "contains", "above", "below")
 
-Steps = Annotated[tuple[Step, ...], Form("steps")]
+Steps = Annotated[tuple[RoutineStep, ...], Form("steps")]
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Interruption:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Decision(Step):
+class Decision(RoutineStep):
     @property
     def conditions(self) -> list[Condition]:
         raise NotImplementedError
@@ -112,7 +112,7 @@ class If(Decision):
         return [self.when]
 
     @property
-    def blocks(self) -> Mapping[str, tuple[Step, ...]]:
+    def blocks(self) -> Mapping[str, tuple[RoutineStep, ...]]:
         return {"then": self.then, "else": self.else_}
 
     def validate(self) -> None:
@@ -133,7 +133,7 @@ class OneOf(Decision):
         return [case.when for case in self.cases]
 
     @property
-    def blocks(self) -> Mapping[str, tuple[Step, ...]]:
+    def blocks(self) -> Mapping[str, tuple[RoutineStep, ...]]:
         return {f"case {n}, {case.when.describe()}": case.then for n, case in enumerate(self.cases, 1)}
 
     def _said(self, values: Values) -> Iterator[str]:
@@ -152,7 +152,7 @@ class Repeat(Decision):
         return [self.until]
 
     @property
-    def blocks(self) -> Mapping[str, tuple[Step, ...]]:
+    def blocks(self) -> Mapping[str, tuple[RoutineStep, ...]]:
         return {"": self.steps}
 
     def validate(self) -> None:
@@ -164,14 +164,14 @@ class Repeat(Decision):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ForEach(Step):
+class ForEach(RoutineStep):
     command: str = "for_each"
     in_: Annotated[str, Form("name", "A table that was read.")]
     as_: Annotated[str, Form("name", "With `row`, {{row.Amount}} is a cell.")] = "row"
     steps: Steps
 
     @property
-    def blocks(self) -> Mapping[str, tuple[Step, ...]]:
+    def blocks(self) -> Mapping[str, tuple[RoutineStep, ...]]:
         return {"": self.steps}
 
     def _said(self, values: Values) -> Iterator[str]:
@@ -179,7 +179,7 @@ class ForEach(Step):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Call(Step):
+class Call(RoutineStep):
     command: str = "call"
     routine: Annotated[str, Form("text", "Another file, from this one's folder.")]
     with_: Annotated[tuple[tuple[str, str], ...], Form("arguments", "Values for its parameters.")] = ()
@@ -187,7 +187,7 @@ class Call(Step):
     """That file's `Routine`."""
 
     @property
-    def blocks(self) -> Mapping[str, tuple[Step, ...]]:
+    def blocks(self) -> Mapping[str, tuple[RoutineStep, ...]]:
         return {"": self.called.steps}
 
     def arguments(self, values: Values) -> dict[str, str]:
@@ -204,7 +204,7 @@ class Call(Step):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stop(Step):
+class Stop(RoutineStep):
     command: str = "stop"
     outcome: Annotated[str, Form("text", "The name of this ending, for the results.")] = ""
     fail: Annotated[bool, Form("flag", "True ends it as failed.")] = False
@@ -213,7 +213,7 @@ class Stop(Step):
         yield from (self.outcome and f'with "{self.outcome}"', "as failed" * self.fail)
 
 
-KINDS: dict[str, type[Step]] = {
+KINDS: dict[str, type[RoutineStep]] = {
     **dict.fromkeys(COMMANDS, steps.Method),
     **dict.fromkeys(("click", "move", "scroll", "mouse_down", "mouse_up"), steps.Pointer),
     "drag": steps.Drag, "type": steps.Type, "screenshot": steps.Screenshot, "clipboard": steps.Clipboard,
@@ -223,7 +223,7 @@ KINDS: dict[str, type[Step]] = {
 }  # fmt: skip
 
 
-def numbered(step: Step) -> Iterator[tuple[str, int, tuple[Step, ...]]]:
+def numbered(step: RoutineStep) -> Iterator[tuple[str, int, tuple[RoutineStep, ...]]]:
     """Yield each list of steps within a step, with its heading and the number of its first."""
     first = 1
     for heading, block in step.blocks.items():
@@ -231,7 +231,9 @@ def numbered(step: Step) -> Iterator[tuple[str, int, tuple[Step, ...]]]:
         first += len(block)
 
 
-def walk(block: Sequence[Step], at: Cursor, first: int = 1, *, calls: bool = True) -> Iterator[tuple[Cursor, Step]]:
+def walk(
+    block: Sequence[RoutineStep], at: Cursor, first: int = 1, *, calls: bool = True
+) -> Iterator[tuple[Cursor, RoutineStep]]:
     """Yield every step of a tree, with its place."""
     for number, step in enumerate(block, first):
         yield at.down(number), step
@@ -239,6 +241,6 @@ def walk(block: Sequence[Step], at: Cursor, first: int = 1, *, calls: bool = Tru
             yield from walk(inner, at.down(number), start, calls=calls)
 
 
-def reads(block: Sequence[Step]) -> list[str]:
+def reads(block: Sequence[RoutineStep]) -> list[str]:
     """Return the names of the values that these steps may read."""
     return list(dict.fromkeys(into for _, step in walk(block, Cursor()) if (into := getattr(step, "into", ""))))

@@ -130,7 +130,7 @@ def each_text(value: Any, change: Callable[[str], object]) -> Any:
     return change(value) if isinstance(value, str) else value
 
 
-def shown(text: str, values: Values) -> str:
+def with_values(text: str, values: Values) -> str:
     """Return a text with those of its values that are known."""
     return template.fill(text, {name: values.get(name, template.slot(name)) for name in template.names(text)})
 

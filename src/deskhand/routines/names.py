@@ -8,7 +8,7 @@ from deskhand.core.outcomes import Cursor
 from deskhand.routines import flow, template
 from deskhand.routines.forms import strings
 from deskhand.routines.params import Param
-from deskhand.routines.steps import ReadTable, Step, Type
+from deskhand.routines.steps import ReadTable, RoutineStep, Type
 
 
 class NameCheck:
@@ -20,7 +20,7 @@ class NameCheck:
         self._texts, self._tables = set[str](), set[str]()
         """What has been read."""
 
-    def block(self, block: Sequence[Step], at: Cursor, first: int = 1, rows: Sequence[str] = ()) -> None:
+    def block(self, block: Sequence[RoutineStep], at: Cursor, first: int = 1, rows: Sequence[str] = ()) -> None:
         """`rows` are the names that the loops around it give to their rows."""
         for number, step in enumerate(block, first):
             here = at.down(number)
@@ -77,7 +77,7 @@ class NameCheck:
         for _, inner in flow.walk(called.steps, at):
             self._note(inner, at, step.line)
 
-    def _note(self, step: Step, at: Cursor, line: int = 0) -> None:
+    def _note(self, step: RoutineStep, at: Cursor, line: int = 0) -> None:
         if into := getattr(step, "into", ""):
             if self._is_secret(into):
                 raise self._error(line or step.line, at, f"reads into {into}, which is a secret parameter.")

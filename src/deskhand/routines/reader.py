@@ -17,7 +17,7 @@ from deskhand.routines import template
 from deskhand.routines.flow import KINDS, Call, Case, Condition, Interruption
 from deskhand.routines.forms import ON_SCREEN, Expect, Target, keys_of
 from deskhand.routines.params import Param
-from deskhand.routines.steps import Await, Method, Pointer, Read, Step
+from deskhand.routines.steps import Await, Method, Pointer, Read, RoutineStep
 from deskhand.screen import parts
 
 MAX_STEPS = 10_000
@@ -41,7 +41,7 @@ def method_keys(command: str) -> list[str]:
     return [each.alias or key for key, each in COMMANDS[command].model_fields.items()] if command in COMMANDS else []
 
 
-def beside_target(kind: type[Step]) -> list[str]:
+def beside_target(kind: type[RoutineStep]) -> list[str]:
     """Return the keys of a target that may also stand beside it."""
     return ["near", "row", "within", *["label"] * (kind is Read)] if "target" in keys_of(kind) else []
 
@@ -67,11 +67,11 @@ class Reader:
         self._at, self._counted = Cursor(), 0
         """The step that is being read, and how many steps have been found within it."""
 
-    def section(self, node: Node, at: Cursor) -> tuple[Step, ...]:
+    def section(self, node: Node, at: Cursor) -> tuple[RoutineStep, ...]:
         self._at, self._counted = at, 0
         return self.steps(node, f"the {at.section}")
 
-    def step(self, node: Node, at: Cursor) -> Step:
+    def step(self, node: Node, at: Cursor) -> RoutineStep:
         self._at, self._counted = at, 0
         return self._step(node, str(at).lower())
 
@@ -87,7 +87,7 @@ class Reader:
             return self._mapping(Param, node, what)
         return Param(None if node.value is None else self.text(node, f"the default of {what}"))
 
-    def steps(self, node: Node, what: str) -> tuple[Step, ...]:
+    def steps(self, node: Node, what: str) -> tuple[RoutineStep, ...]:
         if len(nodes := node.sequence(what)) > MAX_STEPS:
             raise node.error(f"There are {len(nodes):,} steps, which is past the limit of {MAX_STEPS:,}.")
         at, counted, found = self._at, self._counted, []
@@ -99,7 +99,7 @@ class Reader:
         self._at, self._counted = at, counted + len(nodes)
         return tuple(found)
 
-    def _step(self, node: Node, what: str) -> Step:
+    def _step(self, node: Node, what: str) -> RoutineStep:
         command = _command(node, what)
         kind, what = KINDS[command], f"{what} ({command})"
         own = [key for key in keys_of(kind) if (kind, key) != (Await, "expect")]
@@ -110,7 +110,7 @@ class Reader:
             return replace(step, called=self._outside(self._call, fields["routine"], what))
         return _valid(step, node, what)
 
-    def _command(self, command: str, fields: dict[str, Node], node: Node, what: str) -> Step:
+    def _command(self, command: str, fields: dict[str, Node], node: Node, what: str) -> RoutineStep:
         kind = KINDS[command]
         fields = {key: value for key, value in fields.items() if value.value is not None or key in ("text", "target")}
         given: dict[str, Any] = {"command": command, "line": node.line, "column": node.column}
@@ -184,7 +184,7 @@ class Reader:
     def arguments(self, node: Node, what: str) -> tuple[tuple[str, str], ...]:
         return tuple((name, value.words(f"{name} of {what}")) for name, value in node.mapping(what).items())
 
-    def scroll(self, node: Node, what: str) -> Step:
+    def scroll(self, node: Node, what: str) -> RoutineStep:
         if isinstance(node.value, dict):
             return self._command("scroll", entries(node, what, SCROLL_KEYS), node, what)
         if (way := node.text(what).lower()) not in ("up", "down"):

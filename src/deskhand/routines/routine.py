@@ -11,9 +11,9 @@ from deskhand.core.errors import ActionError, UsageError
 from deskhand.core.outcomes import Cursor, Section
 from deskhand.locators.pictures import Picture
 from deskhand.routines import flow, template
-from deskhand.routines.forms import shown, strings
+from deskhand.routines.forms import strings, with_values
 from deskhand.routines.params import Param
-from deskhand.routines.steps import Step, Type
+from deskhand.routines.steps import RoutineStep, Type
 from deskhand.screen.reader import ScreenReader
 
 VERSION = 1
@@ -26,7 +26,7 @@ class Routine:
     description: str
     params: Mapping[str, str | None]
     """Each parameter's default. None means that it must be given."""
-    steps: tuple[Step, ...] = field(repr=False)
+    steps: tuple[RoutineStep, ...] = field(repr=False)
     timeout: float
     """Seconds to wait for each target and each expected result."""
     text: str = field(repr=False)
@@ -34,8 +34,8 @@ class Routine:
     """Its own and those of the routines that it calls, by their paths from its folder."""
     path: Path | None = None
     declared: Mapping[str, Param] = field(default_factory=dict, repr=False)
-    setup: tuple[Step, ...] = field(default=(), repr=False)
-    cleanup: tuple[Step, ...] = field(default=(), repr=False)
+    setup: tuple[RoutineStep, ...] = field(default=(), repr=False)
+    cleanup: tuple[RoutineStep, ...] = field(default=(), repr=False)
     interruptions: tuple[flow.Interruption, ...] = field(default=(), repr=False)
     vetted: bool = False
     """Whether each of its actions is judged as a model's is, and put to a person if it is risky."""
@@ -66,10 +66,10 @@ class Routine:
     def needs_ocr(self) -> bool:
         return any(step.needs_ocr for _, step in self.walk())
 
-    def section(self, name: Section) -> tuple[Step, ...]:
+    def section(self, name: Section) -> tuple[RoutineStep, ...]:
         return {"setup": self.setup, "steps": self.steps}.get(name, self.cleanup)
 
-    def walk(self, *, calls: bool = True) -> Iterator[tuple[Cursor, Step]]:
+    def walk(self, *, calls: bool = True) -> Iterator[tuple[Cursor, RoutineStep]]:
         """Yield every step. An interruption counts as an `if`."""
         for at, block in self._trees():
             for here, step in flow.walk(block, at, calls=calls):
@@ -139,7 +139,7 @@ class Routine:
 
         return unpack(packed)
 
-    def _trees(self) -> Iterator[tuple[Cursor, Sequence[Step]]]:
+    def _trees(self) -> Iterator[tuple[Cursor, Sequence[RoutineStep]]]:
         sections: tuple[Section, ...] = ("setup", "steps", "cleanup")
         yield from ((Cursor(section=name), self.section(name)) for name in sections)
         yield Cursor(section="interruption"), _as_steps(self.interruptions)
@@ -156,18 +156,18 @@ class _Open(dict[str, str]):
         return ""
 
 
-def _as_steps(interruptions: Sequence[flow.Interruption]) -> list[Step]:
+def _as_steps(interruptions: Sequence[flow.Interruption]) -> list[RoutineStep]:
     return [flow.If(when=each.when, then=each.steps, line=each.steps[0].line) for each in interruptions]
 
 
-def _outline(block: Sequence[Step], at: Cursor, values: Mapping[str, str], first: int = 1) -> Iterator[str]:
+def _outline(block: Sequence[RoutineStep], at: Cursor, values: Mapping[str, str], first: int = 1) -> Iterator[str]:
     indent = "   " * len(at.path)
     for number, step in enumerate(block, first):
         yield f"{indent}{at.down(number).number}. {step.describe(values)}"
         own = values
         if isinstance(step, flow.Call):
-            own = {**step.arguments(_Open()), **{name: shown(text, values) for name, text in step.with_}}
+            own = {**step.arguments(_Open()), **{name: with_values(text, values) for name, text in step.with_}}
         for heading, start, inner in flow.numbered(step):
             if heading and (inner or isinstance(step, flow.OneOf)):
-                yield f"{indent}   {shown(heading, values)}:"
+                yield f"{indent}   {with_values(heading, values)}:"
             yield from _outline(inner, at.down(number), own, start)

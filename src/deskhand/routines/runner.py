@@ -22,7 +22,7 @@ from deskhand.routines.flow import Call, Condition, ForEach, If, OneOf, Repeat, 
 from deskhand.routines.player import Playback, Player
 from deskhand.routines.progress import Progress
 from deskhand.routines.routine import Routine
-from deskhand.routines.steps import Checked, Step
+from deskhand.routines.steps import Checked, RoutineStep
 from deskhand.routines.turn import Turn
 from deskhand.screen.queries import Miss
 
@@ -95,7 +95,9 @@ class Runner:
             player.actor.is_interrupted = lambda frame: bool(self._interruption(frame))
         return player
 
-    async def _block(self, block: Sequence[Step], first: int, at: Cursor, scope: _Scope, later: Sequence[Step]) -> None:
+    async def _block(
+        self, block: Sequence[RoutineStep], first: int, at: Cursor, scope: _Scope, later: Sequence[RoutineStep]
+    ) -> None:
         for index, step in enumerate(block):
             following = (*block[index + 1 : index + 1 + _LOOK_AHEAD], *later)[:_LOOK_AHEAD]
             await self._step(Turn(step, at.down(first + index), scope.routine, scope.texts, following), scope)

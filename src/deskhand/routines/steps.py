@@ -12,7 +12,7 @@ from deskhand.core.errors import ActionError
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.text import printable
 from deskhand.routines import template
-from deskhand.routines.forms import Expect, Form, Target, each_text, shown, strings
+from deskhand.routines.forms import Expect, Form, Target, each_text, strings, with_values
 from deskhand.routines.template import Values
 
 _STAND_INS = {"button": "left", "axis": "vertical", "key": "ctrl", "keys": "ctrl", "hold": "ctrl"}
@@ -21,14 +21,14 @@ Into = Annotated[str, Form("name", "The name of the value that is read.")]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Step:
+class RoutineStep:
     command: str
     timeout: Annotated[float | None, Form("seconds", "Seconds to wait for the target, and for the result.")] = None
     line: int = field(default=0, compare=False)
     column: int = field(default=0, compare=False)
 
     @property
-    def blocks(self) -> "Mapping[str, tuple[Step, ...]]":
+    def blocks(self) -> "Mapping[str, tuple[RoutineStep, ...]]":
         """The steps within it, each list under its heading. They are numbered on from one list to the next."""
         return {}
 
@@ -65,14 +65,14 @@ class Step:
             target.filled(values)
 
     def describe(self, values: Values) -> str:
-        return " ".join([self.command, *(shown(each, values) for each in self._said(values) if each)])
+        return " ".join([self.command, *(with_values(each, values) for each in self._said(values) if each)])
 
     def _said(self, values: Values) -> Iterator[str]:
         yield from ()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Checked(Step):
+class Checked(RoutineStep):
     """A step that may say what it should lead to."""
 
     expect: Annotated[Expect | None, Form("expect")] = None
@@ -162,7 +162,7 @@ class Method(Checked):
         return {}
 
     def _said(self, values: Values) -> Iterator[str]:
-        for name, value in each_text(self.params, lambda text: shown(text, values)).items():
+        for name, value in each_text(self.params, lambda text: with_values(text, values)).items():
             if name in ("key", "keys"):
                 yield "+".join(value if isinstance(value, list) else [value])
             else:

@@ -14,12 +14,12 @@ from deskhand.screen.queries import Found
 
 @dataclass(frozen=True)
 class Turn:
-    step: steps.Step
+    step: steps.RoutineStep
     at: Cursor
     routine: Routine
     """The one that has the step, which may have been called."""
     values: template.Values
-    later: tuple[steps.Step, ...] = ()
+    later: tuple[steps.RoutineStep, ...] = ()
     """The next few steps. None follow the run's last."""
 
     def __str__(self) -> str:

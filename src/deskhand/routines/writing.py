@@ -12,7 +12,7 @@ from deskhand.locators.pictures import Picture
 from deskhand.routines import template
 from deskhand.routines.forms import Target, each_text, keys_of
 from deskhand.routines.reader import Reader
-from deskhand.routines.steps import Await, Method, Step
+from deskhand.routines.steps import Await, Method, RoutineStep
 
 Name = Callable[[Picture, str], str | None]
 """Returns the file of a picture, given the words that it shows. None leaves it out."""
@@ -20,7 +20,7 @@ Name = Callable[[Picture, str], str | None]
 _FIRST, _LAST = ("command", "target"), ("scroll", "optional", "expect", "timeout")
 
 
-def as_data(step: Step, name: Name) -> dict[str, Any]:
+def as_data(step: RoutineStep, name: Name) -> dict[str, Any]:
     """Return a step with each of its values in its shortest form."""
     data = {"command": step.command, **(step.params if isinstance(step, Method) else {}), **_mapping(step, name)}
     if isinstance(step, Await):
@@ -34,7 +34,7 @@ def as_data(step: Step, name: Name) -> dict[str, Any]:
     )
 
 
-def for_journal(step: Step, values: template.Values) -> dict[str, Any]:
+def for_journal(step: RoutineStep, values: template.Values) -> dict[str, Any]:
     """Return a step as it was played, with its values and without its pictures."""
 
     def value(text: str) -> str:
@@ -48,7 +48,7 @@ def for_journal(step: Step, values: template.Values) -> dict[str, Any]:
     return data
 
 
-def from_journal(data: dict[str, Any]) -> Step | None:
+def from_journal(data: dict[str, Any]) -> RoutineStep | None:
     """Return the step that `for_journal` wrote, or None if only a picture said what it aimed at."""
 
     def nothing(name: str) -> Any:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from deskhand.core.outcomes import RunResult, Status, Usage
 from deskhand.core.paths import user_folder
-from deskhand.rows.progress import Entry, Progress
+from deskhand.rows.progress import Entry, ProgressFile
 from deskhand.rows.results import RowResult, RowsResult
 from deskhand.rows.table import SECRET, Row, Table
 from deskhand.runs.timeline import Timeline
@@ -28,7 +28,7 @@ class Ledger:
     def __init__(
         self,
         table: Table,
-        progress: Progress,
+        progress: ProgressFile,
         routine: str,
         fixed: Mapping[str, str],
         redact: Callable[[str], str],

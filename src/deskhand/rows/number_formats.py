@@ -26,7 +26,7 @@ class _Unsupported(Exception):
     pass
 
 
-def shown(value: object, number_format: str, date_format: str | None = None) -> Cell:
+def format_cell(value: object, number_format: str, date_format: str | None = None) -> Cell:
     """`date_format` stands in for a format that follows the computer's region."""
     try:
         match value:

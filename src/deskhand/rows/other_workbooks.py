@@ -13,7 +13,7 @@ from defusedxml.ElementTree import fromstring
 from deskhand.core.documents import suggest
 from deskhand.core.errors import UsageError
 from deskhand.rows.grid import HEADER_WITHIN, MAX_COLUMNS, MAX_ROWS, Cell, Line, Unclear, tidy
-from deskhand.rows.number_formats import shown
+from deskhand.rows.number_formats import format_cell
 from deskhand.rows.workbook import HIDDEN, MAX_UNPACKED
 
 _MOST_LINES = MAX_ROWS + HEADER_WITHIN + 1
@@ -95,5 +95,5 @@ def _xls_cell(cell: Any, book: Any, date_format: str | None) -> Cell:
     if cell.ctype == xlrd.XL_CELL_DATE:
         value = xlrd.xldate_as_datetime(value, book.datemode)
     value = bool(value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else value
-    text = shown(value, _REGIONAL.get(key) or book.format_map[key].format_str, date_format) if value != "" else ""
+    text = format_cell(value, _REGIONAL.get(key) or book.format_map[key].format_str, date_format) if value != "" else ""
     return tidy(text) if isinstance(text, str) else text

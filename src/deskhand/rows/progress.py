@@ -55,7 +55,7 @@ class Earlier(NamedTuple):
     """False if the row has other columns now, or is written differently, as after a spreadsheet dropped its zeros."""
 
 
-class Progress:
+class ProgressFile:
     def __init__(self, path: Path | None) -> None:
         """Only reads. To write, use `open_progress`. With no path, nothing is kept."""
         self.path = path
@@ -140,7 +140,7 @@ def _loosely(value: str) -> str:
 
 
 @contextlib.contextmanager
-def open_progress(path: Path, *, afresh: bool = False) -> Iterator[Progress]:
+def open_progress(path: Path, *, afresh: bool = False) -> Iterator[ProgressFile]:
     """For one process at a time, since two would each enter every row."""
     lock = FileLock(path.with_name(f".{path.name}.lock"), mode=0o600, thread_local=False)
     with contextlib.ExitStack() as stack:
@@ -153,4 +153,4 @@ def open_progress(path: Path, *, afresh: bool = False) -> Iterator[Progress]:
             raise UsageError(f"Another process is running these rows, and recording them in {path}.") from None
         except OSError as error:
             raise UsageError(f"Cannot record the progress in {path}: {error.strerror}.") from None
-        yield Progress(path)
+        yield ProgressFile(path)

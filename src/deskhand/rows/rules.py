@@ -92,7 +92,7 @@ def _was_cleaned(run_dir: Path) -> bool:
         return False
 
 
-def _backs_out(step: steps.Step) -> bool:
+def _backs_out(step: steps.RoutineStep) -> bool:
     """Return whether a routine's first step is there to get out of whatever is open."""
     key = step.params.get("key", step.params.get("keys")) if isinstance(step, steps.Method) else None
     return isinstance(step, flow.If) or getattr(step, "optional", False) or str(key).lower() in ("escape", "esc")

@@ -16,7 +16,7 @@ from openpyxl.utils.escape import unescape
 from deskhand.core.documents import suggest
 from deskhand.core.errors import UsageError
 from deskhand.rows.grid import HEADER_WITHIN, MAX_COLUMNS, MAX_ROWS, Cell, Line, Unclear, tidy
-from deskhand.rows.number_formats import shown
+from deskhand.rows.number_formats import format_cell
 
 MAX_UNPACKED = 200 << 20
 _LAST_ROW = 1 << 20
@@ -76,7 +76,7 @@ def _cell(cell: Any, date_format: str | None) -> Cell:
     if cell.data_type == "e":
         return Unclear(f"it holds the error {cell.value}.")
     value = unescape(cell.value).replace("\r\n", "\n") if isinstance(cell.value, str) else cell.value
-    text = shown(value, cell.number_format, date_format)
+    text = format_cell(value, cell.number_format, date_format)
     return tidy(text) if isinstance(text, str) else text
 
 

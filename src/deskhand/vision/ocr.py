@@ -27,7 +27,7 @@ _LIKELY = 0.6
 _MOST_KNOWN = 2000
 _STRETCHES = (0.88, 1.14)
 _LOOK_ALIKES = str.maketrans("0oI1|", "OOlll")
-_AMBIGUOUS, _WARINESS = "0OoIl1|", 15
+_AMBIGUOUS, _CODE_DOUBT = "0OoIl1|", 15
 _MARKS = str.maketrans("–—‘’“”", "--''\"\"")
 
 Spelling = Sequence[Character]
@@ -104,11 +104,11 @@ def _moved(text: Text, to: Rect) -> Text:
 @lru_cache(maxsize=1024)  # a line that has only moved, or that stands twice, is not read again
 def _read(second: Paddle, data: bytes, height: int) -> Text | None:
     shades = np.frombuffer(data, np.uint8).reshape(height, -1)
-    best: Spelling = _wary_of_codes(spell(shades))
+    best: Spelling = _doubt_codes(spell(shades))
     rivals, unsure = list[Spelling](), False
     if best and not _is_sure(best):
         best, rivals, unsure = _weigh(
-            [best, *(_wary_of_codes(spell(shades, each)) for each in _STRETCHES)], second.spell(shades)
+            [best, *(_doubt_codes(spell(shades, each)) for each in _STRETCHES)], second.spell(shades)
         )
     if not (words := list(_words(_cased(best, shades), shades))):
         return None
@@ -163,19 +163,19 @@ def _in_a_word(spelling: Spelling, index: int) -> bool:
     return letter.isupper() and not before.isalnum() and after[0].islower()
 
 
-def _wary_of_codes(spelling: Spelling) -> Spelling:
+def _doubt_codes(spelling: Spelling) -> Spelling:
     """Return it with more doubt about the look-alikes in a code such as "AI1-0O7", where nothing else tells."""
-    wary: list[Character] = []
+    doubted: list[Character] = []
     for _, group in groupby(spelling, lambda letter: letter.text.isspace()):
         word = list(group)
         parts = re.findall(r"[^\W_]{2,}", "".join(letter.text for letter in word))
         is_code = not all(
             part.isdigit() or (part.isalpha() and (part[1:].islower() or part.isupper())) for part in parts
         )
-        wary += [
-            c._replace(confidence=c.confidence**_WARINESS) if is_code and c.text in _AMBIGUOUS else c for c in word
+        doubted += [
+            c._replace(confidence=c.confidence**_CODE_DOUBT) if is_code and c.text in _AMBIGUOUS else c for c in word
         ]
-    return wary
+    return doubted
 
 
 def _cased(spelling: Spelling, shades: Pixels) -> Spelling:

@@ -11,8 +11,8 @@ from time import monotonic
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
+from deskhand.vision.animation import AnimatedRegions
 from deskhand.vision.changes import Change, changes
-from deskhand.vision.restless import Restless
 
 POLL = 0.01
 QUIET = 0.09
@@ -40,7 +40,7 @@ class Watcher:
 
     def __init__(self, capture: Callable[[], Awaitable[Frame]]) -> None:
         self._capture = capture
-        self.restless = Restless()
+        self.animated = AnimatedRegions()
         self._last: Frame | None = None
         self._captured = 0.0
         self._caret_places: list[Rect] = []
@@ -58,20 +58,22 @@ class Watcher:
             await asyncio.sleep(0.1)
             await self.look()
 
-    async def settle(self, before: Frame, *, patience: float = PATIENCE, wary: bool = False, lag: float = 0) -> Settled:
+    async def settle(
+        self, before: Frame, *, patience: float = PATIENCE, full_wait: bool = False, lag: float = 0
+    ) -> Settled:
         """Wait for the reaction to an input that has just been sent.
 
-        A small change may be only a hover or a tick, with the real reaction still to come. `wary` waits out the
+        A small change may be only a hover or a tick, with the real reaction still to come. `full_wait` waits out the
         patience in that case too, which is cheap beside a model call. `lag` is the desktop's: what the network adds.
         """
         started = moved = monotonic()
         quiet = QUIET + lag / 4  # jitter widens the gaps within a repaint
         # The input explains whatever was only suspected of moving by itself, and may be what sets a video going.
-        self.restless, known = self.restless.known(), self.restless.known()
+        self.animated, known = self.animated.known(), self.animated.known()
         frame, found = before, list[Change]()
         self._caret_moves, stalls = [], 0
         while True:
-            # An animation becomes restless, and stops holding us up, once it has outlasted any plausible repaint.
+            # An animation stops holding us up once it has outlasted any plausible repaint.
             asked = monotonic()
             latest, movement = await self._look(unprompted=asked - started > PATIENCE + lag)
             now = self._captured  # time spent comparing frames is not time spent watching
@@ -81,7 +83,9 @@ class Watcher:
                 moved = now
             if latest is not frame:
                 frame, found = latest, known.without(await compare(before, latest))
-            reacted = sum(change.rect.area for change in found if not change.is_faint) > (WIDGET_AREA if wary else 0)
+            reacted = sum(change.rect.area for change in found if not change.is_faint) > (
+                WIDGET_AREA if full_wait else 0
+            )
             waited = now - started - lag
             if (now - moved >= quiet and (reacted or waited >= patience)) or waited >= LIMIT:
                 return Settled(frame, found or self._caret_moves)
@@ -94,8 +98,8 @@ class Watcher:
             self._captured = monotonic()
             found = await compare(self._last or frame, frame)
             self._last = frame
-            self.restless.note(found, monotonic(), unprompted=unprompted)
-            movement = self.restless.without(found)
+            self.animated.note(found, monotonic(), unprompted=unprompted)
+            movement = self.animated.without(found)
             self._follow_caret([change for change in found if change.is_caret], movement)
             return frame, movement
 

@@ -76,7 +76,7 @@ def worker(
 
 
 async def _work(worker: "Worker") -> None:
-    from deskhand.cli.conduct import on_signal
+    from deskhand.cli.running import on_signal
 
     def react(which: signal.Signals) -> None:
         if len(received) == 1:

@@ -13,7 +13,7 @@ from deskhand.core.address import Address, Options, RdpOptions
 from deskhand.core.errors import AuthError, DesktopError
 from deskhand.desktops.rdp.freerdp import Security
 from deskhand.desktops.streams import SocketStream, Stream, describe
-from deskhand.desktops.trust import FirstSight, Trust
+from deskhand.desktops.trust import Trust, UnknownCertificate
 
 # MS-RDPBCGR 2.2.1.1: an X.224 connection request that offers TLS (1) and NLA (2).
 _REQUEST = bytes.fromhex("03000013 0ee00000000000 0100080003000000")
@@ -51,7 +51,7 @@ async def _check(address: Address[Options], pins: Path | None, begin: Callable[[
             async with asyncio.timeout(timeout):
                 protocol = await begin(stream)
                 await trust.secure(stream)
-        except FirstSight:
+        except UnknownCertificate:
             continue
         except TimeoutError:
             raise DesktopError(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from deskhand.core.errors import AuthError, DesktopError
 from deskhand.desktops.streams import SocketStream, Stream, describe
-from deskhand.desktops.trust import FirstSight, Trust, secure_anonymously
+from deskhand.desktops.trust import Trust, UnknownCertificate, secure_anonymously
 from deskhand.desktops.vnc.address import VncAddress
 from deskhand.desktops.vnc.websocket import KASM, WebSocketStream, is_kasm
 from deskhand.rfb.handshake import Login, StartTls, Welcome, handshake
@@ -30,7 +30,7 @@ async def dial(address: VncAddress, login: Login, trust: Trust) -> Connection:
     login = replace(login, private=private, needs_certificate=trust.expects_certificate)
     try:
         return await _Call(address, trust).make(login)
-    except FirstSight:
+    except UnknownCertificate:
         return await _Call(address, trust).make(login)
 
 

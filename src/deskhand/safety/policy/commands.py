@@ -11,7 +11,7 @@ from typing import NamedTuple
 from deskhand.core.actions import MAX_TEXT
 from deskhand.safety.policy.databases import call_effects, statement_effects
 from deskhand.safety.policy.files import path_effect, redirect_effect, wipes_everything
-from deskhand.safety.policy.shell import Command, pipelines, program
+from deskhand.safety.policy.shell import ShellCommand, pipelines, program
 from deskhand.safety.policy.tools import TOOLS, verb_effect
 from deskhand.safety.policy.unix import UNIX
 from deskhand.safety.policy.usages import by_program, technical
@@ -88,7 +88,7 @@ def effects(text: str, depth: int = 0) -> Iterator[Effect]:
     yield from map(Effect._make, call_effects(text))
 
 
-def _pipeline(commands: list[Command], depth: int) -> Iterator[str]:
+def _pipeline(commands: list[ShellCommand], depth: int) -> Iterator[str]:
     source: list[str] = []
     for command in commands:
         yield from _command(command, source, depth)
@@ -100,7 +100,7 @@ def _script(text: str, depth: int) -> Iterator[str]:
     return (effect.what for effect in effects(text, depth + 1))
 
 
-def _command(command: Command, source: list[str], depth: int) -> Iterator[str]:
+def _command(command: ShellCommand, source: list[str], depth: int) -> Iterator[str]:
     """`source` is the command whose output is piped in."""
     words = command.words
     if command.redirects and (what := redirect_effect(command)) and not _is_prose(words):

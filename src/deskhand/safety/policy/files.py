@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from deskhand.safety.policy.shell import Command
+from deskhand.safety.policy.shell import ShellCommand
 from deskhand.safety.policy.usages import technical
 
 _HOME = r"~|\$home|\$\{home\}|%userprofile%|\$env:userprofile"
@@ -61,7 +61,7 @@ def path_effect(name: str, args: list[str]) -> str | None:
     return next(filter(None, (_write_effect(path, appends) for path in paths)), None)
 
 
-def redirect_effect(command: Command) -> str | None:
+def redirect_effect(command: ShellCommand) -> str | None:
     """`> file` is everyday work, so it counts only on an important file, or when it can only leave the file empty."""
     words = [word for word in command.words if word not in ("", "-n", "sudo")]
     if not words and any(operator == "<" for operator, _ in command.redirects):

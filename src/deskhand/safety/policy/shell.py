@@ -34,7 +34,7 @@ _EXTENSION = re.compile(r"\.(exe|com|bat|cmd|sh|ps1)$")
 
 
 @dataclass(slots=True)
-class Command:
+class ShellCommand:
     words: list[str] = field(default_factory=list)
     redirects: list[tuple[str, str]] = field(default_factory=list)
     """Each operator, without its file number, and the word after it."""
@@ -51,9 +51,9 @@ def program(word: str) -> str:
     return _EXTENSION.sub("", name.rpartition("/")[2].removeprefix("@"))
 
 
-def pipelines(text: str) -> Iterator[tuple[list[Command], slice]]:
+def pipelines(text: str) -> Iterator[tuple[list[ShellCommand], slice]]:
     """Each pipeline, and where it stands in the text."""
-    commands = [Command()]
+    commands = [ShellCommand()]
     pieces: list[str] = []
     operator = ""
     start = 0
@@ -79,11 +79,11 @@ def pipelines(text: str) -> Iterator[tuple[list[Command], slice]]:
             if kind == "redirect":
                 operator = token.lstrip("&0123456789")
             elif kind == "pipe":
-                commands.append(Command())
+                commands.append(ShellCommand())
             elif kind != "space":
                 if len(commands) > 1 or command.words or command.redirects:
                     yield commands, slice(start, match.start())
-                    commands = [Command()]
+                    commands = [ShellCommand()]
                 operator, start = "", match.end()
     if len(commands) > 1:  # the text ends in a pipe
         yield commands, slice(start, len(text))
@@ -93,7 +93,7 @@ def _inside(group: str) -> str:
     return group.lstrip("$<")[1:-1]
 
 
-def _unquote(token: str, command: Command) -> str:
+def _unquote(token: str, command: ShellCommand) -> str:
     text = token.removeprefix("$")[1:-1]
     if token[0] == '"':
         command.inner += map(_inside, _SUBSTITUTION.findall(text))

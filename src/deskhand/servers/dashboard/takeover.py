@@ -9,7 +9,7 @@ from deskhand.control.controller import Controller
 from deskhand.core.actions import Action, Move, Type, parse_action
 from deskhand.core.errors import ActionError, DeskhandError, UsageError
 from deskhand.core.frame import Frame
-from deskhand.desktops.gestures import Hands
+from deskhand.desktops.gestures import Gestures
 
 MOST_QUEUED = 2000
 LONGEST_TEXT = 2000
@@ -26,7 +26,7 @@ class Takeover:
         self.blocked: str | None = None
         """Why an input failed. The rest counted on it, so none is sent until the person has read this."""
         self._controller, self._listener = controller, listener
-        self._hands = Hands(controller.desktop)
+        self._gestures = Gestures(controller.desktop)
         self._queue: deque[Action | ActionError] = deque()
         self._sending: asyncio.Task[None] | None = None
 
@@ -54,9 +54,9 @@ class Takeover:
         if self._sending:
             self._sending.cancel()
             await asyncio.wait([self._sending])
-        await self._hands.release()
+        await self._gestures.release()
         # The policy judges a click with no coordinates by where the pointer is.
-        self._controller.hands.position = self._hands.position or self._controller.hands.position
+        self._controller.gestures.position = self._gestures.position or self._controller.gestures.position
 
     def _checked(self, fields: object) -> Action:
         action = parse_action(fields)
@@ -75,13 +75,13 @@ class Takeover:
                 if isinstance(action, ActionError):
                     raise action
                 # It may well be a password: never through the clipboard, and in no message.
-                await self._hands.perform(action, secret=True)
+                await self._gestures.perform(action, secret=True)
             except DeskhandError as error:
                 if isinstance(action, Move):  # nothing counts on it
                     continue
                 self.blocked = _explained(error)
                 self._queue.clear()
-                await self._hands.release()
+                await self._gestures.release()
             else:
                 if self._listener:
                     self._listener(action, began)

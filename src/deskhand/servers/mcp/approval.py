@@ -20,7 +20,7 @@ from mcp_types import (
 from deskhand.core.events import Answer, Waiting
 from deskhand.core.text import one_line
 from deskhand.safety.approval import whole_text
-from deskhand.servers.mcp.work import Work
+from deskhand.servers.mcp.operations import Operation
 
 # A field to fill in, because some clients accept a form without fields on their user's behalf.
 _FORM = {
@@ -35,14 +35,14 @@ def can_ask(context: ServerRequestContext) -> bool:
     return context.session.check_client_capability(forms)
 
 
-def question(work: Work, waiting: Waiting) -> ElicitRequest:
-    assert work.run
+def question(operation: Operation, waiting: Waiting) -> ElicitRequest:
+    assert operation.run
     action, reason = waiting.proposed.action, waiting.proposed.reason
-    lines = [f"Deskhand wants to {action} on {work.desktop}."]
+    lines = [f"Deskhand wants to {action} on {operation.desktop}."]
     lines += [f"All of it: {text!r}"] if (text := whole_text(action)) else []
     lines += [f"Risk: {one_line(waiting.risk)}"] if waiting.risk else []
     lines += [f"The model's reason: {one_line(reason, 500)}"] if reason else []
-    lines.append(f"Screen: {work.run.folder / waiting.frame}")
+    lines.append(f"Screen: {operation.run.folder / waiting.frame}")
     return ElicitRequest(params=ElicitRequestFormParams(message="\n".join(lines), requested_schema=_FORM))
 
 
@@ -51,9 +51,9 @@ def read_answer(response: object) -> Answer:
     return "yes" if accepted and accepted.get("approve") is True else "no"
 
 
-def how_to_answer(work: Work, waiting: Waiting) -> str:
-    assert work.run
-    quote, folder = subprocess.list2cmdline if os.name == "nt" else shlex.join, work.run.folder
+def how_to_answer(operation: Operation, waiting: Waiting) -> str:
+    assert operation.run
+    quote, folder = subprocess.list2cmdline if os.name == "nt" else shlex.join, operation.run.folder
     return (
         f"Waiting for a person to approve: {waiting.proposed.action}. {waiting.risk or ''} "
         f"The user can run `{quote(['deskhand', 'runs', 'approve', str(folder)])}` on the server's machine "

@@ -31,11 +31,11 @@ from deskhand.safety.credentials import Destination
 from deskhand.screen import words
 from deskhand.servers.mcp import named, replies
 from deskhand.servers.mcp.desktops import Desktops
+from deskhand.servers.mcp.operations import Operation
 from deskhand.servers.mcp.saving import ClientLog
 from deskhand.servers.mcp.session import NO_TIME_LIMIT, Order, Session
-from deskhand.servers.mcp.work import Work
 from deskhand.vision import onnx
-from deskhand.vision.restless import Restless
+from deskhand.vision.animation import AnimatedRegions
 
 MOST_MATCHES = 100
 _LOOKS = ("screenshot", "zoom", "find_text", "read_screen")
@@ -45,18 +45,18 @@ Fields = dict[str, object]
 
 class ClientDesktop:
     def __init__(self, target: Destination, desktops: Desktops) -> None:
-        self._target, self._desktops, self._turn = target, desktops, desktops.turn(target)
+        self._target, self._desktops, self._lease = target, desktops, desktops.lease(target)
         self._session: Session | None = None
         self._earlier: list[Step] = []
         self._in_order = asyncio.Lock()
-        self._current: Work | None = None
-        self._shown: tuple[Controller, Frame] | None = None
+        self._current: Operation | None = None
+        self._last_seen: tuple[Controller, Frame] | None = None
         self._inputs = 0
         """How many calls to input tools are in progress."""
         self._misses = 0
         self._steps: ModelSteps | None = None
 
-    async def call(self, name: str, given: Mapping[str, Any], log: ClientLog, work: Work) -> CallToolResult:
+    async def call(self, name: str, given: Mapping[str, Any], log: ClientLog, operation: Operation) -> CallToolResult:
         arguments, by_name = dict(given), named.is_named(name, given)
         image = arguments.pop("image", name not in ("read_table", "clipboard")) if name not in _LOOKS else True
         if not isinstance(image, bool):
@@ -74,33 +74,33 @@ class ClientDesktop:
             self._inputs += 1
             try:
                 order = partial(self._play if by_name else self._act, name, arguments, self._misses)
-                return await self._in_session(partial(self._answer, order, image, log), work)
+                return await self._in_session(partial(self._answer, order, image, log), operation)
             finally:
                 self._inputs -= 1
         assert command is None or isinstance(command, Screenshot | FindText)
         if held_up and held_up.run and (controller := held_up.run.controller):
             # Past the session, which is busy, and without renewing the screen that the person is being asked about.
             return await _describe(command, controller, await controller.frame())
-        return await self._in_session(partial(self._look, command, log), work)
+        return await self._in_session(partial(self._look, command, log), operation)
 
     async def close(self) -> None:
         if self._session:
             await self._session.end()
 
-    async def _in_session(self, order: Order, work: Work) -> CallToolResult:
+    async def _in_session(self, order: Order, operation: Operation) -> CallToolResult:
         async with self._in_order:
-            self._current, result = work, None
+            self._current, result = operation, None
             try:
                 while not result:
-                    if work.cancelled:  # just as the last session came to its own end
-                        raise Halt("cancelled", work.cancelled)
+                    if operation.cancelled:  # just as the last session came to its own end
+                        raise Halt("cancelled", operation.cancelled)
                     if not self._session or self._session.over.done():
-                        work.run = None
+                        operation.run = None
                         self._earlier += self._session.run.timeline.history if self._session else ()
                         self._session, self._earlier = None, self._earlier[-1000:]
                         setup = self._desktops.setup(self._target, timeout=NO_TIME_LIMIT)
                         self._session = Session(await self._desktops.ready(setup), self._earlier)
-                    work.run = self._session.run
+                    operation.run = self._session.run
                     result = await self._session.do(order)
                 return result
             finally:
@@ -123,7 +123,7 @@ class ClientDesktop:
     async def _answer(
         self, order: Callable[[Controller], Awaitable[Fields]], image: bool, log: ClientLog, controller: Controller
     ) -> CallToolResult:
-        before = self._shown[1] if self._shown else await controller.frame()
+        before = self._last_seen[1] if self._last_seen else await controller.frame()
         with _logging(controller, log):
             fields = await order(controller)
             # A call sent together with this one was decided on the same screenshot, and is checked against that one.
@@ -139,7 +139,7 @@ class ClientDesktop:
         return replies.data(fields, is_error=failed)
 
     async def _act(self, name: str, given: Mapping[str, Any], misses: int, controller: Controller) -> Fields:
-        seen = self._shown[1] if self._shown else await controller.frame()
+        seen = self._last_seen[1] if self._last_seen else await controller.frame()
         command = parse_command(name, _scaled(given, replies.FRAMING.view(seen.size)))
         assert isinstance(command, Input)
         proposed = Proposed(action=command.action())
@@ -180,7 +180,7 @@ class ClientDesktop:
         if not isinstance(cleared, Cleared):
             return cleared
         async with self._holding(controller):
-            return await controller.carry_out(cleared, wary=True)
+            return await controller.carry_out(cleared, full_wait=True)
 
     async def _require_allowed(self, controller: Controller) -> None:
         self._check_free()
@@ -192,7 +192,7 @@ class ClientDesktop:
     @contextlib.asynccontextmanager
     async def _holding(self, controller: Controller) -> AsyncIterator[None]:
         self._check_free()
-        async with self._turn.lock:
+        async with self._lease.lock:
             with contextlib.ExitStack() as stack:
                 try:
                     stack.enter_context(claim(controller.desktop, "an MCP client"))
@@ -202,22 +202,22 @@ class ClientDesktop:
 
     def _check_free(self) -> None:
         """An action is not queued behind a task, which will leave another screen than the one it was meant for."""
-        if self._turn.queue:
+        if self._lease.queue:
             raise ActionError(
-                f"Nothing was sent: a task has this desktop. Call task_status with task_id {self._turn.queue[0].id!r} "
+                f"Nothing was sent: a task has this desktop. Call task_status with task_id {self._lease.queue[0].id!r} "
                 "to wait for it, or cancel_task to stop it."
             )
 
     async def _moved_between_sessions(self, action: Action, controller: Controller) -> str | None:
         """A new Controller vouches only for what has happened since it first looked."""
-        if not self._shown or self._shown[0] is controller:
+        if not self._last_seen or self._last_seen[0] is controller:
             return None
-        freshness = Freshness(self._shown[1], None, Restless())
+        freshness = Freshness(self._last_seen[1], None, AnimatedRegions())
         return await freshness.objection(action, action.points, await controller.frame(), None, None)
 
     async def _observe(self, controller: Controller) -> Frame:
-        self._shown = controller, await controller.observe()
-        return self._shown[1]
+        self._last_seen = controller, await controller.observe()
+        return self._last_seen[1]
 
 
 def _not_run(step: Step) -> dict[str, object]:

@@ -14,7 +14,7 @@ from deskhand.core.address import Address, Options, is_local, parse_address
 from deskhand.core.errors import UsageError
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.safety.credentials import Destination, Store, resolve
-from deskhand.servers.mcp.work import Work
+from deskhand.servers.mcp.operations import Operation
 
 _SANDBOX = Destination("sandbox", "sandbox")
 NONE_ON_OFFER = (
@@ -24,11 +24,11 @@ NONE_ON_OFFER = (
 
 
 @dataclass
-class Turn:
-    """One screen, whatever its names, takes input from one piece of work at a time."""
+class DesktopLease:
+    """One screen, whatever its names, takes input from one operation at a time."""
 
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    queue: list[Work] = field(default_factory=list)
+    queue: list[Operation] = field(default_factory=list)
     """The task or routine that has the screen, then those that wait for it."""
 
 
@@ -37,7 +37,7 @@ class Desktops:
         """Contacts no desktop, but may wait on the keyring. A name that means nothing raises `UsageError`."""
         self._setup, self._env, self._stored = setup, setup.settings.env, stored
         self._named = [*named]
-        self._turns: dict[object, Turn] = defaultdict(Turn)
+        self._leases: dict[object, DesktopLease] = defaultdict(DesktopLease)
         self._sandbox = Sandbox()
         self._starting, self._reading = asyncio.Lock(), asyncio.Lock()
         if setup.settings.password and len(named) != 1:
@@ -63,9 +63,9 @@ class Desktops:
             raise UsageError(f"{problem} {NONE_ON_OFFER}" if wanted else NONE_ON_OFFER)
         raise UsageError(f"{problem} On offer: {', '.join(repr(target.name) for target in targets[:50])}.")
 
-    def turn(self, target: Destination) -> Turn:
+    def lease(self, target: Destination) -> DesktopLease:
         address = _address(target)
-        return self._turns[address.screen if address else target.address.partition("?")[0]]
+        return self._leases[address.screen if address else target.address.partition("?")[0]]
 
     def setup(self, target: Destination, **limits: float) -> Setup:
         return replace(self._setup, target=target, settings=self._setup.settings.model_copy(update=limits))

@@ -1,4 +1,4 @@
-"""One tool call, staying with a piece of work until it ends, needs a person, or the client's time is nearly up.
+"""One tool call, staying with an operation until it ends, needs a person, or the client's time is nearly up.
 
 The two protocols ask a person differently. On 2025-11-25 the server sends a request in the middle of the call. On
 2026-07-28 the call returns the question, and the client calls again with the answer and our ticket. The run stands
@@ -22,8 +22,8 @@ from deskhand.core.errors import UsageError
 from deskhand.core.events import Waiting
 from deskhand.core.text import one_line
 from deskhand.servers.mcp import approval, replies
+from deskhand.servers.mcp.operations import Operation
 from deskhand.servers.mcp.stream import Stream
-from deskhand.servers.mcp.work import Work
 
 CALL_SECONDS = 45
 """Several clients give up on a call after a minute."""
@@ -38,11 +38,11 @@ Reply = CallToolResult | InputRequiredResult
 
 @dataclass(frozen=True)
 class Following:
-    work: Work
+    operation: Operation
     seconds: float = CALL_SECONDS
-    """How long to stay with work that needs nobody."""
+    """How long to stay with an operation that needs nobody."""
     owns: bool = True
-    """Whether cancelling the call cancels the work."""
+    """Whether cancelling the call cancels the operation."""
     rounds: int = 0
 
 
@@ -56,82 +56,86 @@ class Follower:
             raise UsageError("This answer belongs to no open question, so nothing was approved.")
         following, request_id = ticket
         if response := (params.input_responses or {}).get("approval"):
-            following.work.answer(request_id, approval.read_answer(response))
+            following.operation.answer(request_id, approval.read_answer(response))
         return following
 
     async def follow(self, context: ServerRequestContext, following: Following, *, logs: bool) -> Reply:
-        work, stream = following.work, Stream(context, following.work, logs=logs)
+        operation, stream = following.operation, Stream(context, following.operation, logs=logs)
         began = monotonic()
         try:
             while True:
-                done = work.task.done()
+                done = operation.task.done()
                 await stream.catch_up()
                 if done:
-                    return work.result()
-                if waiting := work.waiting:
+                    return operation.result()
+                if waiting := operation.waiting:
                     if reply := await self._seek_answer(context, following, waiting, stream, began):
                         return reply
                 elif monotonic() - began >= following.seconds:
-                    return status(work)
+                    return status(operation)
                 else:
-                    await asyncio.wait([work.task], timeout=0.05)
+                    await asyncio.wait([operation.task], timeout=0.05)
         except asyncio.CancelledError:
             if following.owns:
-                work.cancel("The client cancelled the call, or went away. If it timed out, use start_task instead.")
+                operation.cancel(
+                    "The client cancelled the call, or went away. If it timed out, use start_task instead."
+                )
             raise
 
     async def _seek_answer(
         self, context: ServerRequestContext, following: Following, waiting: Waiting, stream: Stream, began: float
     ) -> Reply | None:
         """None once the run has gone on."""
-        work = following.work
-        await stream.say(approval.how_to_answer(work, waiting))
+        operation = following.operation
+        await stream.say(approval.how_to_answer(operation, waiting))
         if approval.can_ask(context) and context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-            return status(work) if following.rounds >= MOST_ROUNDS else self._ticket(following, waiting)
+            return status(operation) if following.rounds >= MOST_ROUNDS else self._ticket(following, waiting)
         if approval.can_ask(context):
-            asking = asyncio.create_task(_elicit(context, work, waiting))
+            asking = asyncio.create_task(_elicit(context, operation, waiting))
             until = math.inf if following.seconds == math.inf else began + CALL_SECONDS
             try:
-                while work.waiting is waiting and not asking.done() and monotonic() < until:
+                while operation.waiting is waiting and not asking.done() and monotonic() < until:
                     await asyncio.wait([asking], timeout=0.05)
                     await stream.catch_up()
             finally:
                 asking.cancel()
         until = min(monotonic() + GRACE_SECONDS, began + min(following.seconds, CALL_SECONDS))
-        while work.waiting is waiting and monotonic() < until:
+        while operation.waiting is waiting and monotonic() < until:
             await asyncio.sleep(0.05)
             await stream.catch_up()
-        return status(work) if work.waiting is waiting else None
+        return status(operation) if operation.waiting is waiting else None
 
     def _ticket(self, following: Following, waiting: Waiting) -> InputRequiredResult:
         if len(self._tickets) >= MOST_TICKETS:
             del self._tickets[next(iter(self._tickets))]
         ticket = secrets.token_urlsafe(24)
         self._tickets[ticket] = replace(following, rounds=following.rounds + 1), waiting.id
-        questions = {"approval": approval.question(following.work, waiting)}
+        questions = {"approval": approval.question(following.operation, waiting)}
         return InputRequiredResult(input_requests={**questions}, request_state=ticket)
 
 
-async def _elicit(context: ServerRequestContext, work: Work, waiting: Waiting) -> None:
+async def _elicit(context: ServerRequestContext, operation: Operation, waiting: Waiting) -> None:
     # A client that fails to ask has not said no: the run goes on waiting for an answer from elsewhere.
     with contextlib.suppress(MCPError, ValueError, UsageError):
         related = ServerMessageMetadata(related_request_id=context.request_id)
-        response = await context.session.send_request(approval.question(work, waiting), ElicitResult, metadata=related)
-        work.answer(waiting.id, approval.read_answer(response))
+        response = await context.session.send_request(
+            approval.question(operation, waiting), ElicitResult, metadata=related
+        )
+        operation.answer(waiting.id, approval.read_answer(response))
 
 
-def status(work: Work) -> CallToolResult:
-    """Of work that has not ended, with what to do next."""
-    run, waiting = work.run, work.waiting
+def status(operation: Operation) -> CallToolResult:
+    """Of an operation that has not ended, with what to do next."""
+    run, waiting = operation.run, operation.waiting
     fields: dict[str, object] = {
         "success": False,
         "status": "waiting" if waiting else "running" if run else "queued",
-        "task_id": work.id,
-        "desktop": work.desktop,
+        "task_id": operation.id,
+        "desktop": operation.desktop,
     }
     if run:
         fields |= {"run_id": run.id, "run_dir": str(run.folder), "steps": run.timeline.steps}
         fields["last_steps"] = [one_line(f"{step.action}: {step.effect}", 400) for step in run.timeline.history[-3:]]
-    advice = f"Call task_status with task_id {work.id!r} for the outcome, or cancel_task to stop it."
-    before = f"{approval.how_to_answer(work, waiting)} Tell the user." if waiting else "It has not ended yet."
+    advice = f"Call task_status with task_id {operation.id!r} for the outcome, or cancel_task to stop it."
+    before = f"{approval.how_to_answer(operation, waiting)} Tell the user." if waiting else "It has not ended yet."
     return replies.data(fields | {"message": f"{before} {advice}"})

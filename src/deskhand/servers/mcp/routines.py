@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from deskhand.api.playing import Manner, RoutineJob
+from deskhand.api.playing import PlayMode, RoutineJob
 from deskhand.api.run import Job
 from deskhand.api.setup import Setup
 from deskhand.core.documents import suggest
@@ -53,7 +53,7 @@ class OfferedRoutines:
         if missing := [key for key, default in routine.params.items() if default is None and key not in params]:
             raise UsageError(f"The routine needs a value in `params` for: {', '.join(missing)}.")
         _check_paths(routine, {*params, *routine.reads}, written_by_client=name is None)
-        return RoutineJob(routine, params, setup, Manner(vetted=name is None or bool(params)))
+        return RoutineJob(routine, params, setup, PlayMode(vetted=name is None or bool(params)))
 
     def _load(self, path: Path) -> Routine:
         routine = load_routine(path)

@@ -1,4 +1,4 @@
-"""From a tool call to a piece of work."""
+"""From a tool call to an operation."""
 
 import asyncio
 import contextlib
@@ -36,12 +36,12 @@ from deskhand.servers.mcp import replies
 from deskhand.servers.mcp.client_desktop import ClientDesktop
 from deskhand.servers.mcp.desktops import NONE_ON_OFFER, Desktops
 from deskhand.servers.mcp.follow import CALL_SECONDS, Follower, Following, Reply, status
+from deskhand.servers.mcp.operations import Operation, Operations
 from deskhand.servers.mcp.routines import OfferedRoutines
 from deskhand.servers.mcp.saving import ClientLog
 from deskhand.servers.mcp.session import NO_TIME_LIMIT
 from deskhand.servers.mcp.tasks import enqueue
 from deskhand.servers.mcp.tools import DESKTOP_TOOLS, INSTRUCTIONS, TASK_TOOLS, routine_tool
-from deskhand.servers.mcp.work import Board, Work
 from deskhand.settings import Options, Positive, Settings
 
 MOST_CLIENTS = 100
@@ -92,7 +92,7 @@ class DeskhandServer:
         standing = {"desktop": "sandbox", "wait_for_person": True, "runs_dir": _runs_dir(settings)}
         self._setup = Setup.of(settings.model_copy(update=standing))
         self._desktops = Desktops(self._setup, named, stored=stored)
-        self._routines, self._board, self._follower = OfferedRoutines(routines), Board(), Follower()
+        self._routines, self._operations, self._follower = OfferedRoutines(routines), Operations(), Follower()
         self._in_use: dict[Destination, ClientDesktop] = {}
         self._quiet: set[str | None] = set()
         self._logs: dict[str | None, ClientLog] = {}
@@ -113,7 +113,7 @@ class DeskhandServer:
     async def close(self) -> None:
         """Stop all input, finish every record, and remove the sandbox."""
         try:
-            await self._board.close("The server stopped.")
+            await self._operations.close("The server stopped.")
             await asyncio.gather(*(each.close() for each in self._in_use.values()))
         finally:
             await self._desktops.close()
@@ -151,8 +151,8 @@ class DeskhandServer:
             reply = await self._follower.follow(context, begun, logs=_connection(context) not in self._quiet)
         except DeskhandError as error:
             return replies.failure(str(error))
-        if _TOOLS[name] in DESKTOP_TOOLS and begun.work.task.done():
-            self._board.forget(begun.work)  # nobody has its id, and it holds an image
+        if _TOOLS[name] in DESKTOP_TOOLS and begun.operation.task.done():
+            self._operations.forget(begun.operation)  # nobody has its id, and it holds an image
         return reply
 
     def _log_of(self, context: ServerRequestContext) -> ClientLog:
@@ -175,29 +175,29 @@ class DeskhandServer:
             case "execute_vnc_task":
                 return Following(await self._start_task(_parse(_Task, name, arguments)), math.inf)
             case "start_task":
-                work = await self._start_task(_parse(_Task, name, arguments))
+                operation = await self._start_task(_parse(_Task, name, arguments))
                 await asyncio.sleep(0)  # on a free desktop, the run begins at once and has an id to report
-                return work.result() if work.task.done() else status(work)
+                return operation.result() if operation.task.done() else status(operation)
             case "task_status":
                 about = _parse(_About, name, arguments)
-                return Following(self._board.find(about.task_id), min(about.wait, CALL_SECONDS), owns=False)
+                return Following(self._operations.find(about.task_id), min(about.wait, CALL_SECONDS), owns=False)
             case "cancel_task":
-                work = self._board.find(_parse(_About, name, arguments).task_id)
-                work.cancel("The client cancelled it.")
-                await asyncio.wait([work.task])
-                return work.result()
+                operation = self._operations.find(_parse(_About, name, arguments).task_id)
+                operation.cancel("The client cancelled it.")
+                await asyncio.wait([operation.task])
+                return operation.result()
             case "play_routine":
                 given = _parse(_Routine, name, arguments)
                 target = await self._desktops.find(given.desktop)
                 make = partial(self._routines.job, given.routine, given.steps, given.params)
                 timeout = self._caps.get("timeout", NO_TIME_LIMIT)
-                return Following(await enqueue(self._board, self._desktops, target, make, timeout=timeout))
+                return Following(await enqueue(self._operations, self._desktops, target, make, timeout=timeout))
         where: dict[str, object] = {key: arguments.pop(key) for key in ("desktop", "hostname") if key in arguments}
         target = await self._desktops.find(_parse(_OnDesktop, name, where).desktop)
         if missing := set(_TOOLS[name].input_schema["required"]) - arguments.keys():
             raise UsageError(f"{name} needs {' and '.join(sorted(missing))}.")
         return Following(
-            self._board.begin(target.name, partial(self._client_desktop(target).call, name, arguments, log))
+            self._operations.begin(target.name, partial(self._client_desktop(target).call, name, arguments, log))
         )
 
     def _client_desktop(self, target: Destination) -> ClientDesktop:
@@ -206,13 +206,13 @@ class DeskhandServer:
             self._in_use[nameless] = ClientDesktop(target, self._desktops)
         return self._in_use[nameless]
 
-    async def _start_task(self, given: _Task) -> Work:
+    async def _start_task(self, given: _Task) -> Operation:
         """A limit that the operator has set is the default, and also the most that a client gets."""
         target = await self._desktops.find(given.desktop)
         asked = given.model_dump(include={"step_limit", "timeout"}, exclude_none=True)
         limits = {name: min(value, self._caps.get(name, value)) for name, value in asked.items()}
         return await enqueue(
-            self._board,
+            self._operations,
             self._desktops,
             target,
             partial(task_job, given.task),
@@ -223,7 +223,7 @@ class DeskhandServer:
     async def _list_desktops(self) -> CallToolResult:
         targets, default = await self._desktops.offered()
         desktops = [
-            {"name": each.name, "default": each == default, "tasks": [w.id for w in self._desktops.turn(each).queue]}
+            {"name": each.name, "default": each == default, "tasks": [op.id for op in self._desktops.lease(each).queue]}
             for each in targets
         ]
         routines = await asyncio.to_thread(self._routines.describe)

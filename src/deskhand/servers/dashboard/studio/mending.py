@@ -33,7 +33,7 @@ class Mend:
     halted: Halted
     snapshot: Snapshot
     node: StepNode
-    step: steps.Step
+    step: steps.RoutineStep
     part: Literal["target", "expect"] | None
     """What pointing would replace. With None, the fault is in neither."""
 

@@ -11,7 +11,7 @@ from deskhand.core.outcomes import Cursor, Section
 from deskhand.routines import flow
 from deskhand.routines.forms import Expect, Target, keys_of
 from deskhand.routines.reader import TARGET_KINDS, Reader, method_keys
-from deskhand.routines.steps import Await, Step
+from deskhand.routines.steps import Await, RoutineStep
 
 Path = tuple[str | int, ...]
 
@@ -26,7 +26,7 @@ class StepNode:
     path: Path
     at: Cursor
     node: Node
-    step: Step | None = None
+    step: RoutineStep | None = None
     """Without the steps within it."""
     problem: str = ""
     blocks: "list[Block]" = field(default_factory=list)

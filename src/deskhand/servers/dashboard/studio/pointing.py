@@ -10,7 +10,7 @@ from deskhand.learning.describe import Aim, Describer
 from deskhand.learning.wording import Wording, parameter_name
 from deskhand.locators import locate
 from deskhand.routines import flow, steps, template
-from deskhand.routines.forms import Expect, Target, shown
+from deskhand.routines.forms import Expect, Target, with_values
 from deskhand.screen import matching, report
 from deskhand.screen.parts import FIELDS, INPUTS, TOGGLES, smallest_at
 from deskhand.screen.queries import Miss
@@ -53,7 +53,7 @@ def words_at(snapshot: Snapshot, point: Point, values: Mapping[str, str]) -> str
 
 def offers(
     snapshot: Snapshot, point: Point, values: Mapping[str, str], taken: list[str]
-) -> Iterator[tuple[str, steps.Step]]:
+) -> Iterator[tuple[str, steps.RoutineStep]]:
     """Yield the steps that make sense for the thing at a point, each with its label. `taken` are the values' names."""
     aim, control = aim_at(snapshot, point, values), snapshot.control_at(point)
     kind, target = control.kind if control else "text", aim and aim.target
@@ -80,23 +80,27 @@ def offers(
         yield "Expect it to be there", steps.Await(target=target)
 
 
-def target_of(step: steps.Step) -> Target | None:
+def target_of(step: steps.RoutineStep) -> Target | None:
     return step.aimed if isinstance(step, steps.Aimed) else next(iter(step.targets), None)
 
 
-def sought_words(step: steps.Step) -> tuple[str, ...]:
+def sought_words(step: steps.RoutineStep) -> tuple[str, ...]:
     expect = next(iter(step.conditions), None) if isinstance(step, flow.Decision) else getattr(step, "expect", None)
     return (*expect.text, *expect.line) if expect else ()
 
 
-def matches(step: steps.Step, snapshot: Snapshot, screen: ScreenReader, values: Mapping[str, str]) -> Json | None:
+def matches(
+    step: steps.RoutineStep, snapshot: Snapshot, screen: ScreenReader, values: Mapping[str, str]
+) -> Json | None:
     """Return where a step's target is, or else the words that it expects, with a sentence about that."""
     target, words = target_of(step), sought_words(step)
     needed = template.names(" ".join([*target.naming, target.within, *target.neighbours] if target else words))
     if missing := [name for name in needed if not values.get(name)]:
         return _verdict(False, f"Give {missing[0]} a value to see the matches.", [])
     if not target or isinstance(step, steps.ReadTable):
-        found = [text.rect for each in words for text in matching.phrases(snapshot.texts, shown(each, values)).sure]
+        found = [
+            text.rect for each in words for text in matching.phrases(snapshot.texts, with_values(each, values)).sure
+        ]
         return _verdict(bool(found), f"The text is {'' if found else 'not '}on the screen.", found) if words else None
     try:
         target = target.filled(dict.fromkeys(template.names(target.tooltip), "*") | dict(values))

@@ -43,18 +43,18 @@ def on_signal(react: Callable[[signal.Signals], object]) -> Iterator[list[signal
             signal.signal(each, handler)
 
 
-async def see_through(run: Stoppable[R_co]) -> tuple[R_co, int]:
+async def finish_with_status(run: Stoppable[R_co]) -> tuple[R_co, int]:
     """The result, and the exit status for it."""
     with on_signal(lambda which: run.stop(f"Stopped by {'Ctrl-C' if which == signal.SIGINT else which.name}.")) as got:
         result = await run.finish()
     return result, 0 if result.success or result.status == "dry_run" else 130 if signal.SIGINT in got else 1
 
 
-def conduct(begin: Callable[[], Awaitable[Stoppable["RunResult"]]], as_json: bool) -> int:
+def run_to_end(begin: Callable[[], Awaitable[Stoppable["RunResult"]]], as_json: bool) -> int:
     """Begin a run, wait for it and print its result. Returns the exit status."""
 
     async def main() -> int:
-        result, status = await see_through(await begin())
+        result, status = await finish_with_status(await begin())
         with contextlib.suppress(OSError):  # the terminal may be what went away
             print_result(result, as_json)
         return status

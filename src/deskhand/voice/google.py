@@ -7,12 +7,12 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from deskhand.cli.output import tell
-from deskhand.cli.voice.audio import RATE, Audio
 from deskhand.core.address import is_loopback
 from deskhand.core.errors import DeskhandError, UsageError
 from deskhand.core.text import one_line
+from deskhand.models.base import Notify
 from deskhand.models.wire import body_of, mapping, mappings
+from deskhand.voice.audio import RATE, Audio
 
 URL = "https://speech.googleapis.com"
 LONGEST = 60
@@ -20,8 +20,8 @@ LONGEST = 60
 
 
 class Google:
-    def __init__(self, language: str | None, env: Mapping[str, str]) -> None:
-        self._language = language or "en-US"
+    def __init__(self, language: str | None, env: Mapping[str, str], notify: Notify) -> None:
+        self._language, self._notify = language or "en-US", notify
         self._key = (env.get("GOOGLE_SPEECH_API_KEY") or env.get("GOOGLE_API_KEY") or "").strip()
         if not self._key or not (self._key.isascii() and self._key.isprintable()):
             raise UsageError("--transcriber google needs a key in GOOGLE_SPEECH_API_KEY or GOOGLE_API_KEY.")
@@ -37,7 +37,7 @@ class Google:
     def transcribe(self, audio: Audio) -> str:
         if len(audio) > LONGEST * RATE:
             raise UsageError(f"Google takes up to {LONGEST} s of sound, and this is {len(audio) / RATE:.0f} s.")
-        tell(f"Sending the recording to {self._host}.", "dim")
+        self._notify(f"Sending the recording to {self._host}.")
         config = {"encoding": "LINEAR16", "sampleRateHertz": RATE, "languageCode": self._language}
         content = base64.b64encode((audio * 32767).astype("<i2").tobytes()).decode()
         try:

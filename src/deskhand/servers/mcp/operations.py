@@ -18,8 +18,8 @@ MOST_UNFINISHED = 100
 MOST_REMEMBERED = 200
 
 
-class Work:
-    def __init__(self, desktop: str, do: Callable[["Work"], Awaitable[CallToolResult]]) -> None:
+class Operation:
+    def __init__(self, desktop: str, do: Callable[["Operation"], Awaitable[CallToolResult]]) -> None:
         self.id, self.desktop = secrets.token_hex(8), desktop
         self.run: Run | None = None
         """Set when its turn comes."""
@@ -29,7 +29,7 @@ class Work:
         self._answered: str | None = None
         self.cancelled: str | None = None
         """The reason, once it has been."""
-        self.task = asyncio.create_task(self._conduct(do))
+        self.task = asyncio.create_task(self._carry_out(do))
 
     @property
     def waiting(self) -> Waiting | None:
@@ -57,7 +57,7 @@ class Work:
             return replies.data({"success": False, "status": "cancelled", **about})
         return self.task.result()
 
-    async def _conduct(self, do: Callable[["Work"], Awaitable[CallToolResult]]) -> CallToolResult:
+    async def _carry_out(self, do: Callable[["Operation"], Awaitable[CallToolResult]]) -> CallToolResult:
         try:
             return await do(self)
         except Halt as halt:
@@ -69,39 +69,39 @@ class Work:
             return replies.failure(f"{type(error).__name__}: {error}")
 
 
-class Board:
-    """All unfinished work, and the latest that has finished."""
+class Operations:
+    """All unfinished operations, and the latest that have finished."""
 
     def __init__(self) -> None:
-        self._works: dict[str, Work] = {}
+        self._by_id: dict[str, Operation] = {}
         self._closed = False
 
-    def begin(self, desktop: str, do: Callable[[Work], Awaitable[CallToolResult]]) -> Work:
+    def begin(self, desktop: str, do: Callable[[Operation], Awaitable[CallToolResult]]) -> Operation:
         if self._closed:
             raise UsageError("The server is shutting down.")
-        finished = [work for work in self._works.values() if work.task.done()]
-        if len(self._works) - len(finished) >= MOST_UNFINISHED:
+        finished = [operation for operation in self._by_id.values() if operation.task.done()]
+        if len(self._by_id) - len(finished) >= MOST_UNFINISHED:
             raise UsageError(f"{MOST_UNFINISHED} tasks are unfinished already. Wait for some, or cancel them.")
         for old in finished[:-MOST_REMEMBERED]:
             self.forget(old)
-        work = Work(desktop, do)
-        self._works[work.id] = work
-        return work
+        operation = Operation(desktop, do)
+        self._by_id[operation.id] = operation
+        return operation
 
-    def find(self, task_id: str) -> Work:
+    def find(self, task_id: str) -> Operation:
         """A run's id will do too."""
-        for work in reversed(self._works.values()):
-            if task_id.strip() in (work.id, work.run and work.run.id):
-                return work
+        for operation in reversed(self._by_id.values()):
+            if task_id.strip() in (operation.id, operation.run and operation.run.id):
+                return operation
         raise UsageError(
             f"This server has no task {task_id[:100]!r}. It remembers the last {MOST_REMEMBERED}, until it restarts."
         )
 
-    def forget(self, work: Work) -> None:
-        self._works.pop(work.id, None)
+    def forget(self, operation: Operation) -> None:
+        self._by_id.pop(operation.id, None)
 
     async def close(self, reason: str) -> None:
         self._closed = True
-        for work in self._works.values():
-            work.cancel(reason)
-        await asyncio.gather(*(work.task for work in self._works.values()), return_exceptions=True)
+        for operation in self._by_id.values():
+            operation.cancel(reason)
+        await asyncio.gather(*(operation.task for operation in self._by_id.values()), return_exceptions=True)

@@ -6,14 +6,16 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from deskhand.cli.ask import Keyboard, discard_typeahead
 from deskhand.cli.output import tell
-from deskhand.cli.voice import VoiceFlags, microphone
-from deskhand.cli.voice.audio import Audio, read_recording, speech_in
+from deskhand.cli.voice import VoiceFlags
 from deskhand.core.errors import UsageError
 from deskhand.core.text import one_line
 from deskhand.core.threads import in_daemon_thread
+from deskhand.voice import microphone
+from deskhand.voice.audio import Audio, read_recording, speech_in
 
 Transcriber = Callable[[Audio], str]
 
@@ -30,7 +32,7 @@ async def dictate(flags: VoiceFlags, keyboard: Keyboard, env: Mapping[str, str])
         if not path:
             if await keyboard.ask("Press Enter, then say the task:") is None:
                 raise UsageError("--voice starts on Enter, and standard input has ended. Use --voice-file.")
-            recording = await microphone.record()
+            recording = await microphone.record(partial(tell, style="cyan"))
         if not (heard := await in_daemon_thread(transcribe, recording)):
             raise UsageError("No words could be made out. Speak closer to the microphone, or set --voice-language.")
         if task := await _confirm(heard, keyboard, can_repeat=not path):
@@ -38,15 +40,16 @@ async def dictate(flags: VoiceFlags, keyboard: Keyboard, env: Mapping[str, str])
 
 
 def _open_transcriber(flags: VoiceFlags, env: Mapping[str, str]) -> Transcriber:
+    notify = partial(tell, style="dim")
     if flags.transcriber == "google":
-        from deskhand.cli.voice.google import Google
+        from deskhand.voice.google import Google
 
         if flags.voice_model:
             raise UsageError("--voice-model names a Whisper model, and does not go with --transcriber google.")
-        return Google(flags.voice_language, env).transcribe
-    from deskhand.cli.voice.whisper import Whisper
+        return Google(flags.voice_language, env, notify).transcribe
+    from deskhand.voice.whisper import Whisper
 
-    return Whisper(flags.voice_model, flags.voice_language, env).transcribe
+    return Whisper(flags.voice_model, flags.voice_language, env, notify).transcribe
 
 
 async def _confirm(heard: str, keyboard: Keyboard, *, can_repeat: bool) -> str | None:

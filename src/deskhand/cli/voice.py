@@ -36,7 +36,7 @@ async def hear_task(flags: VoiceFlags | None, keyboard: "Keyboard", task: str | 
     if task is not None:
         raise UsageError("Give the task in words or by voice, not both.")
     require_extra("voice", "Voice input", "faster_whisper", "safetensors", "sounddevice")
-    from deskhand.cli.voice.dialogue import dictate
+    from deskhand.cli.dictation import dictate
     from deskhand.core.environment import environment
 
     return await dictate(flags, keyboard, environment())

@@ -7,9 +7,9 @@ from typing import Any
 import av
 import numpy as np
 
-from deskhand.cli.output import tell
-from deskhand.cli.voice.audio import RATE, Audio, Tape, speech_in
 from deskhand.core.errors import UsageError
+from deskhand.models.base import Notify
+from deskhand.voice.audio import RATE, Audio, AudioBuffer, speech_in
 
 # All in seconds.
 PAUSE = 1.5
@@ -33,7 +33,7 @@ def check() -> int:
         raise UsageError("No microphone was found. Connect one, or give a recording with --voice-file.") from None
 
 
-async def record() -> Audio:
+async def record(notify: Notify) -> Audio:
     rate = check()
     import sounddevice
 
@@ -44,29 +44,29 @@ async def record() -> Audio:
 
     try:
         with sounddevice.InputStream(rate, channels=1, dtype="float32", latency="high", callback=keep):
-            tell("Listening. A pause ends the recording.", "cyan")
-            return await _until_pause(blocks, rate)
+            notify("Listening. A pause ends the recording.")
+            return await _until_pause(blocks, rate, notify)
     except sounddevice.PortAudioError as error:
         raise UsageError(f"Cannot record from the microphone: {error.args[0]}.") from None
 
 
-async def _until_pause(blocks: "queue.SimpleQueue[Audio]", rate: int) -> Audio:
-    tape, spoke_until = Tape(), None
-    while tape.seconds < LONGEST:
+async def _until_pause(blocks: "queue.SimpleQueue[Audio]", rate: int, notify: Notify) -> Audio:
+    buffer, spoke_until = AudioBuffer(), None
+    while buffer.seconds < LONGEST:
         await asyncio.sleep(0.2)
-        judged = max(0, tape.seconds - _LOOK_BACK)
-        await asyncio.to_thread(_take, blocks, rate, tape)
-        if speech := await asyncio.to_thread(speech_in, tape.audio[int(judged * RATE) :]):
+        judged = max(0, buffer.seconds - _LOOK_BACK)
+        await asyncio.to_thread(_drain, blocks, rate, buffer)
+        if speech := await asyncio.to_thread(speech_in, buffer.audio[int(judged * RATE) :]):
             spoke_until = judged + speech[1]
-        if spoke_until is not None and tape.seconds - spoke_until > PAUSE:
-            return tape.audio
-        if spoke_until is None and tape.seconds > PATIENCE:
+        if spoke_until is not None and buffer.seconds - spoke_until > PAUSE:
+            return buffer.audio
+        if spoke_until is None and buffer.seconds > PATIENCE:
             raise UsageError(f"No speech was heard in {PATIENCE} s. Is the microphone muted, or not the default one?")
-    tell(f"The recording was cut off at {LONGEST} s.", "yellow")
-    return tape.audio[: LONGEST * RATE]
+    notify(f"The recording was cut off at {LONGEST} s.")
+    return buffer.audio[: LONGEST * RATE]
 
 
-def _take(blocks: "queue.SimpleQueue[Audio]", rate: int, tape: Tape) -> None:
+def _drain(blocks: "queue.SimpleQueue[Audio]", rate: int, buffer: AudioBuffer) -> None:
     try:
         taken = [blocks.get(timeout=_DEAD)]
     except queue.Empty:
@@ -74,4 +74,4 @@ def _take(blocks: "queue.SimpleQueue[Audio]", rate: int, tape: Tape) -> None:
     taken += [blocks.get() for _ in range(blocks.qsize())]
     frame = av.AudioFrame.from_ndarray(np.concatenate(taken).reshape(1, -1), "flt", "mono")
     frame.sample_rate = rate
-    tape.add(frame)
+    buffer.add(frame)

@@ -17,7 +17,7 @@ Audio = NDArray[np.float32]
 """One channel at `RATE`, from -1 to 1."""
 
 
-class Tape:
+class AudioBuffer:
     """Gathers sound of any rate, format and number of channels."""
 
     def __init__(self) -> None:
@@ -37,20 +37,20 @@ class Tape:
 
 
 def read_recording(path: Path) -> Audio:
-    tape = Tape()
+    buffer = AudioBuffer()
     try:
         # With no protocol allowed, a playlist cannot make FFmpeg open other files or addresses.
         with path.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "none"}) as container:
             for frame in container.decode(audio=0):
-                tape.add(frame)
-                if tape.seconds > LONGEST_FILE:
+                buffer.add(frame)
+                if buffer.seconds > LONGEST_FILE:
                     raise UsageError(f"{path} is longer than {LONGEST_FILE // 60} minutes.")
-            tape.add(None)
+            buffer.add(None)
     except (av.FFmpegError, IndexError, ValueError):
         raise UsageError(f"{path} is not a recording. WAV, MP3, M4A, FLAC, Ogg and WebM all work.") from None
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
-    return tape.audio
+    return buffer.audio
 
 
 def speech_in(audio: Audio) -> tuple[float, float] | None:

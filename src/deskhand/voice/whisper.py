@@ -14,11 +14,11 @@ from filelock import FileLock
 from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
 
-from deskhand.cli.output import tell
-from deskhand.cli.voice import convert
-from deskhand.cli.voice.audio import Audio
 from deskhand.core.errors import UsageError
 from deskhand.core.paths import user_folder
+from deskhand.models.base import Notify
+from deskhand.voice import convert
+from deskhand.voice.audio import Audio
 
 DEFAULT = "openai/whisper-base"
 _SIZE = re.compile(r"(tiny|base|small|medium|large)(\.en|-v\d(-turbo)?)?")
@@ -27,9 +27,9 @@ _SAFETENSORS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
 
 
 class Whisper:
-    def __init__(self, name: str | None, language: str | None, env: Mapping[str, str]) -> None:
+    def __init__(self, name: str | None, language: str | None, env: Mapping[str, str], notify: Notify) -> None:
         name = name or env.get("DESKHAND_VOICE_MODEL") or DEFAULT
-        folder = _fetch(name, user_folder("cache", env) / "whisper", env.get("HF_TOKEN"))
+        folder = _fetch(name, user_folder("cache", env) / "whisper", env.get("HF_TOKEN"), notify)
         if not (folder / "tokenizer.json").is_file():  # faster-whisper would go and download one
             raise UsageError(f"The Whisper model {name} has no tokenizer.json.")
         logging.getLogger("faster_whisper").setLevel(logging.ERROR)
@@ -54,7 +54,7 @@ def _threads() -> int:
     return max(1, min(4, (os.cpu_count() or 1) // 2))
 
 
-def _fetch(name: str, cache: Path, token: str | None) -> Path:
+def _fetch(name: str, cache: Path, token: str | None, notify: Notify) -> Path:
     """A folder in CTranslate2's format."""
     source = Path(name).expanduser()
     try:
@@ -73,8 +73,8 @@ def _fetch(name: str, cache: Path, token: str | None) -> Path:
         target = cache / f"{key}.v{convert.VERSION}"
         if target.is_dir():
             return target
-        source = source if source.is_dir() else _download(name, token)
-        return source if (source / "model.bin").is_file() else _converted(source, target)
+        source = source if source.is_dir() else _download(name, token, notify)
+        return source if (source / "model.bin").is_file() else _converted(source, target, notify)
     except (OSError, httpx2.HTTPError, HFValidationError) as error:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise UsageError(
@@ -82,12 +82,12 @@ def _fetch(name: str, cache: Path, token: str | None) -> Path:
         ) from None
 
 
-def _download(name: str, token: str | None) -> Path:
+def _download(name: str, token: str | None, notify: Notify) -> Path:
     files = [file.rfilename for file in HfApi(token=token).model_info(name, timeout=30).siblings or []]
     weights = ["model.bin"] if "model.bin" in files else list(filter(_SAFETENSORS.fullmatch, files))
     if not weights or "config.json" not in files:
         raise UsageError(f"{name} has neither CTranslate2 nor safetensors weights.")
-    tell(f"Downloading {name}, once.", "dim")
+    notify(f"Downloading {name}, once.")
     small = [Path(hf_hub_download(name, file, token=token)) for file in filter(_SMALL_FILES.fullmatch, files)]
     if weights != ["model.bin"]:
         convert.read_config(small[0].parent)  # before the gigabytes
@@ -96,13 +96,13 @@ def _download(name: str, token: str | None) -> Path:
     return small[0].parent
 
 
-def _converted(source: Path, target: Path) -> Path:
+def _converted(source: Path, target: Path, notify: Notify) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{target}.lock"):
         if not target.is_dir():  # another command may have made it while we waited
             partial = Path(f"{target}.partial")
             shutil.rmtree(partial, ignore_errors=True)
-            tell("Converting the Whisper model, once.", "dim")
+            notify("Converting the Whisper model, once.")
             convert.convert(source, partial)
             partial.rename(target)
     return target

@@ -37,7 +37,7 @@ class _Area:
         return bool(self.rect.grow(8).intersect(rect).area) and rect.area <= 6 * self.rect.area + 400
 
 
-class Restless:
+class AnimatedRegions:
     def __init__(self) -> None:
         self._areas: list[_Area] = []
 
@@ -64,9 +64,9 @@ class Restless:
     def rects(self) -> list[Rect]:
         return [area.rect.grow(3) for area in self._areas if area.proven]
 
-    def known(self) -> "Restless":
+    def known(self) -> "AnimatedRegions":
         """A copy of what has been proved so far."""
-        known = Restless()
+        known = AnimatedRegions()
         known._areas = [replace(area) for area in self._areas if area.proven]
         return known
 
