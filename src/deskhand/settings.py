@@ -4,12 +4,13 @@ import difflib
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypedDict
+from typing import Annotated, Any, Self, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from deskhand.control.checks import Check
 from deskhand.core.actions import explain
+from deskhand.core.choices import Coordinates, Dialect, FrameStorage
 from deskhand.core.environment import environment, read_settings
 from deskhand.core.errors import UsageError
 from deskhand.core.events import Event
@@ -38,8 +39,8 @@ class Options(TypedDict, total=False):
     model: str | Model | None
     base_url: str | None
     api_key: str | None
-    coordinates: Literal["pixels", "grid"] | None
-    dialect: Literal["json", "names"] | None
+    coordinates: Coordinates | None
+    dialect: Dialect | None
     detect: bool | None
     recogniser: str | Path | None
     seed: int | None
@@ -62,7 +63,7 @@ class Options(TypedDict, total=False):
     memory: bool | None
     reuse: bool | None
     runs_dir: str | Path | None
-    frames: Literal["whole", "changes"] | None
+    frames: FrameStorage | None
     on_event: Callable[[Event], object] | None
     env: Mapping[str, str] | None
 
@@ -79,8 +80,8 @@ class Settings(BaseModel):
     model: str | Model | None = None
     base_url: str | None = None
     api_key: str | None = Field(None, repr=False)
-    coordinates: Literal["pixels", "grid"] | None = None
-    dialect: Literal["json", "names"] | None = None
+    coordinates: Coordinates | None = None
+    dialect: Dialect | None = None
     detect: bool = False
     recogniser: Path | None = None
     seed: int | None = None
@@ -104,7 +105,7 @@ class Settings(BaseModel):
     memory: bool = True
     reuse: bool = False
     runs_dir: Path = Path("runs")
-    frames: Literal["whole", "changes"] = "whole"
+    frames: FrameStorage = "whole"
     prune_older_than: str | None = None
     prune_keep: int | None = Field(None, ge=0)
     """These two are applied by fleet workers."""
@@ -143,7 +144,7 @@ class Settings(BaseModel):
             raise UsageError(f"Bad setting: {explain(error)}.") from None
 
     def for_journal(self) -> dict[str, Any]:
-        """What `deskhand resume` needs: no password, no key, and nothing that lives only in this process."""
+        """Return what `deskhand resume` needs: no password, no key, and nothing that lives only in this process."""
         left_out = {"desktop", "password", "api_key", "env", "approver", "wait_for_person", "on_event", "runs_dir"}
         live = {name for name in ("model", "check") if not isinstance(getattr(self, name), str | None)}
         stored = self.model_dump(mode="json", exclude=left_out | live, exclude_none=True)

@@ -31,7 +31,7 @@ class VncUseAgent:
     base_url: str | None = None
 
     def run(self, task: str) -> dict[str, Any]:
-        """Blocks, inside a running event loop too. Every failure is a result, with `error`."""
+        """Work a task to its end. Blocks, inside a running event loop too. Every failure is a result, with `error`."""
         events: list[Event] = []
 
         async def approve(request: deskhand.ApprovalRequest) -> bool | None:

@@ -29,7 +29,7 @@ class NotConnected(deskhand.UsageError, RuntimeError):
 
 
 class VNCController:
-    """In pixels, but for `execute_action`. Each input returns once the screen has settled."""
+    """vnc-use's controller, in pixels but for `execute_action`. Each input returns once the screen has settled."""
 
     def __init__(self) -> None:
         self._stack = contextlib.ExitStack()
@@ -84,12 +84,15 @@ class VNCController:
         self._driver.press(keys)
 
     def scroll(self, direction: Direction, magnitude: int = 800) -> None:
-        """Where the pointer was last put, or else in the middle of the screen. `magnitude` is in pixels."""
+        """Scroll by `magnitude` pixels where the pointer was last put, or else in the middle of the screen."""
         where = () if self._pointed else self._driver.frame().size.rect.centre
         self._note(self._driver.scroll(direction, wheel_clicks(magnitude), *where))
 
     def execute_action(self, name: str, args: Mapping[str, Any] | None = None) -> ActionResult:
-        """Coordinates run from 0 to 999 across the screen. A failure is a result, not an exception."""
+        """Carry out a vnc-use action.
+
+        Coordinates run from 0 to 999 across the screen. A failure is a result, not an exception.
+        """
         error, screenshot = None, b""
         try:
             screen = self._driver.frame().size

@@ -51,7 +51,7 @@ def test_presses_and_releases_become_gestures():
     strokes = [Stroke(time / 10, here, button="left", down=time % 2 == 0) for time in range(4)]
     strokes += [Stroke(1, here, button="left"), Stroke(1.2, there, button="left", down=False)]
     strokes += [Stroke(2, there, wheel="down")] * 3 + [Stroke(3, there, ("ctrl",), "s")]
-    assert [take.action for take in transcribe(strokes, b"")] == [
+    assert [each.action for each in transcribe(strokes, b"")] == [
         actions.Click(x=10, y=10, clicks=2),
         actions.Drag(path=(here, there)),
         actions.Scroll(x=90, y=10, direction="down", clicks=3),

@@ -96,4 +96,4 @@ def test_a_missing_extra_gives_the_install_command():
         "import sys; sys.modules['faster_whisper'] = None; from deskhand.cli.app import main; main(['run', '--voice'])"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=150)
-    assert done.returncode == 2 and "pip install '.[voice]'" in done.stderr and "Traceback" not in done.stderr
+    assert done.returncode == 2 and ' "faster-whisper>' in done.stderr and "Traceback" not in done.stderr

@@ -26,7 +26,10 @@ class AsyncAssertions:
     _locator: AsyncLocator
 
     async def to_be_visible(self, timeout: float = DEFAULT_TIMEOUT) -> None:
-        """Words that were there before the last click count once the application has given a sign of an answer."""
+        """Wait until it shows.
+
+        Words that were there before the last click count once the application has given a sign of an answer.
+        """
 
         def look(frame: Frame) -> bool:
             places, sent = self._sightings(frame), self._actor.last
@@ -38,7 +41,10 @@ class AsyncAssertions:
         await self._hold("visible", look, timeout)
 
     async def to_be_hidden(self, timeout: float = DEFAULT_TIMEOUT) -> None:
-        """A form that closes proves little if it gives way to an error, so a new one fails this."""
+        """Wait until it has gone.
+
+        A form that closes proves little if it gives way to an error, so a new one fails this.
+        """
 
         def look(frame: Frame) -> bool:
             sent, snapshot = self._actor.last, self._actor.controller.screen.read

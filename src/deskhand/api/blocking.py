@@ -39,7 +39,10 @@ class Background:
         self._thread.join()
 
     def wait(self, work: Coroutine[Any, Any, T]) -> T:
-        """On Ctrl-C the work is cancelled, and has let go of the desktop by the time the interrupt goes on."""
+        """Run the work and return its result.
+
+        On Ctrl-C the work is cancelled, and has let go of the desktop by the time the interrupt goes on.
+        """
         over = threading.Event()
 
         async def watched() -> T:

@@ -57,7 +57,7 @@ class Scope(Blocking):
     menu = blocking(AsyncScope.menu)
 
     def table(self, heading: str = "") -> Table:
-        """The only table, or the one that has this heading."""
+        """Return the only table, or the one that has this heading."""
         return Table(self._inner.table(heading), self._loop)
 
 

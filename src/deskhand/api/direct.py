@@ -25,7 +25,7 @@ from deskhand.vision import encode
 
 
 class AsyncDriver(AsyncScope):
-    """Each input returns once the screen has settled, with a step whose `changed` says whether it did anything.
+    """A desktop to drive. Each input returns once the screen has settled, with a step that says if it `changed`.
 
     One that cannot be sent, or that the policy blocks, raises `ActionError`.
     """
@@ -41,7 +41,7 @@ class AsyncDriver(AsyncScope):
         self.controller = controller
 
     async def act(self, action: Action, *, settle: bool = True) -> Step:
-        """Any action from `deskhand.actions`."""
+        """Carry out any action from `deskhand.actions`."""
         async with failing(self._actor, str(action)):
             await inputs.send(self._actor, action, settle=settle)
         return self._sent
@@ -62,7 +62,7 @@ class AsyncDriver(AsyncScope):
         return await self.act(actions.Type(text=text, interval=interval))
 
     async def press(self, keys: str | Sequence[str]) -> Step:
-        """One key, or a chord such as `"ctrl+s"`."""
+        """Press one key, or a chord such as `"ctrl+s"`."""
         return await self.act(actions.Press(keys=keys))
 
     async def frame(self) -> Frame:
@@ -71,7 +71,7 @@ class AsyncDriver(AsyncScope):
     async def screenshot(
         self, path: str | Path | None = None, region: tuple[int, int, int, int] | None = None
     ) -> bytes:
-        """A PNG, also written to `path` if there is one. `region` is x, y, width, height."""
+        """Return a PNG, also written to `path` if there is one. `region` is x, y, width, height."""
         frame = await self.frame()
         image = await asyncio.to_thread(encode.png, frame.crop(Rect(*region)) if region else frame)
         if path:
@@ -80,11 +80,11 @@ class AsyncDriver(AsyncScope):
         return image
 
     async def find_text(self, text: str) -> list[Rect]:
-        """Everywhere that the screen shows it. Needs the `ocr` extra."""
+        """Return each place where the screen shows it. Needs the `ocr` extra."""
         return [each.rect for each in await self.controller.find_text(text)]
 
     async def clipboard(self) -> str | None:
-        """None where the desktop does not say."""
+        """Return the clipboard's text, or None where the desktop does not say."""
         return await self.controller.desktop.clipboard()
 
     async def set_clipboard(self, text: str) -> None:

@@ -23,7 +23,10 @@ class ModelRepairer:
         model_for(setup, lambda _: None)
 
     async def repair(self, controller: Controller, deadline: Deadline, task: str, briefing: str) -> None:
-        """A new conversation, under the policy and the approvals of any task. Raises `Halt` if it does not succeed."""
+        """Have a model do the step, under the policy and approvals of any task.
+
+        Raises `Halt` if it does not succeed.
+        """
         from deskhand.agent.graph import run_agent
 
         settings, recorder = self._setup.settings, controller.recorder

@@ -56,7 +56,7 @@ def learn_run(
 
 
 def save_learned(learned: LearnedRoutine, output: Path, env: Mapping[str, str] | None) -> None:
-    """With an `env`, memory is told of the routine."""
+    """Write the routine and its images. With an `env`, memory is told of the routine."""
     Writer(output).save(learned)
     if not learned.is_playable:
         return

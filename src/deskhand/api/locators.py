@@ -41,39 +41,39 @@ class AsyncScope:
         self._actor, self._target = actor, target
 
     def field(self, label: str) -> "AsyncLocator":
-        """The field, list or text area of this caption or placeholder."""
+        """Return the field, list or text area of this caption or placeholder."""
         return self._locator(label=matching.literal(label))
 
     def button(self, text: str) -> "AsyncLocator":
-        """The button with these words on it. A tab or a menu's item also counts, where no button has them."""
+        """Return the button with these words on it. A tab or a menu's item also counts, where no button has them."""
         return self._locator(text=matching.literal(text), kind="button")
 
     def checkbox(self, text: str) -> "AsyncLocator":
-        """The check box, switch or radio button of this caption."""
+        """Return the check box, switch or radio button of this caption."""
         return self._locator(text=matching.literal(text), kind="checkbox")
 
     def text(self, text: str) -> "AsyncLocator":
-        """These words. To be clicked they must be all that their line says; to be seen, they need only be in it."""
+        """Return these words. To be clicked they must be all that their line says; to be seen, only be in it."""
         return self._locator(text=matching.literal(text))
 
     def image(self, path: str | Path) -> "AsyncLocator":
-        """What a PNG, JPEG or BMP file shows."""
+        """Return what a PNG, JPEG or BMP file shows."""
         return self._locator(image=pictures.Picture.decode(str(path), read_file(Path(path), pictures.MAX_BYTES)))
 
     def row(self, text: str) -> "AsyncLocator":
-        """The row that has these words in it: itself, or a scope for the things in it."""
+        """Return the row that has these words in it: itself, or a scope for the things in it."""
         return AsyncLocator(self._actor, replace(self._target, row=matching.literal(text)))
 
     def window(self, title: str) -> "AsyncLocator":
-        """The window or group of this title: itself, or a scope for the things in it."""
+        """Return the window or group of this title: itself, or a scope for the things in it."""
         return AsyncLocator(self._actor, Target(within=matching.literal(title)))
 
     def table(self, heading: str = "") -> "AsyncTable":
-        """The only table, or the one that has this heading."""
+        """Return the only table, or the one that has this heading."""
         return AsyncTable(self._actor, Target(text=matching.literal(heading), within=self._target.within))
 
     async def menu(self, path: str | Sequence[str], *, timeout: float = DEFAULT_TIMEOUT) -> None:
-        """RecordedInput an item such as `"File > Export > PDF"`. On a thing, from its context menu."""
+        """Choose an item such as `"File > Export > PDF"`. On a thing, from its context menu."""
         items = choices.menu_path(path) if isinstance(path, str) else list(path)
         async with failing(self._actor, f"menu {' > '.join(items)}", *items):
             own = self._itself()
@@ -92,7 +92,7 @@ class AsyncScope:
 
 
 class AsyncLocator(AsyncScope):
-    """Each verb waits up to `timeout` seconds until the thing is ready, acts, and proves its effect.
+    """A thing on the screen. Each verb waits up to `timeout` seconds until it is ready, acts, and proves its effect.
 
     One that cannot raises `LocatorError`.
     """
@@ -104,17 +104,17 @@ class AsyncLocator(AsyncScope):
         return f"<locator of {self}>"
 
     def nth(self, number: int) -> Self:
-        """One of several matches, in reading order, from 1."""
+        """Return one of several matches, in reading order, from 1."""
         if number < 1:
             raise ActionError("Matches are counted from 1.")
         return type(self)(self._actor, replace(self._target, nth=number))
 
     def near(self, text: str) -> Self:
-        """The match that these words stand beside, or head."""
+        """Return the match that these words stand beside, or head."""
         return type(self)(self._actor, replace(self._target, near=matching.literal(text)))
 
     async def click(self, button: Button = "left", clicks: int = 1, *, timeout: float = DEFAULT_TIMEOUT) -> None:
-        """Fields that have been set must still hold their values, or nothing is clicked."""
+        """Click it. Fields that have been set must still hold their values, or nothing is clicked."""
         async with self._failing("click"):
             found, _ = await self._find(timeout)
             if await inputs.leave_field(self._actor, found):
@@ -142,7 +142,7 @@ class AsyncLocator(AsyncScope):
             await choices.select(self._actor, found, frame, option, timeout)
 
     async def check(self, *, timeout: float = DEFAULT_TIMEOUT) -> None:
-        """A box that is ticked already is not clicked."""
+        """Tick it. A box that is ticked already is not clicked."""
         async with self._failing("check"):
             await choices.set_checked(self._actor, (await self._find(timeout))[0], True, timeout)
 

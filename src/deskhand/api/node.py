@@ -15,7 +15,7 @@ class TaskState(TypedDict):
 
 
 def graph(**options: Unpack[Options]) -> "CompiledStateGraph[TaskState, None, TaskState, TaskState]":
-    """A compiled graph that reads `task` from the state, runs it, and writes `result`.
+    """Return a compiled graph that reads `task` from the state, runs it, and writes `result`.
 
     The options stay out of the state, so no password or secret reaches the caller's checkpointer.
     """

@@ -55,7 +55,7 @@ class RoutineJob(Job):
     kind = "routine"
 
     def __init__(self, routine: Routine, given: Params, setup: Setup, mode: PlayMode | None = None) -> None:
-        """Quick, and raises `UsageError` for what can be known beforehand."""
+        """Bind the routine's values. Raises `UsageError` for what can be known beforehand."""
         self._routine, self._setup, self._mode = routine, setup, (mode := mode or PlayMode())
         if mode.strict and mode.heal:
             raise UsageError("--strict reports every change and --heal works around them. Choose one.")
@@ -127,7 +127,7 @@ class RoutineJob(Job):
         return "\n".join(said) or None
 
     async def clean_up(self, ending: Halt) -> Halt:
-        """Not after a stop, nor where it is unknown what happened: a person must see the screen as it was left."""
+        """Play `cleanup`, but not after a stop or an unknown outcome: a person must see the screen as it was left."""
         runner, whole = self._runner, self._mode.to_step in (None, len(self._routine.steps))
         if not (runner and whole and self._routine.cleanup) or self.halted_in:
             return ending

@@ -33,7 +33,7 @@ class ReusingJob(Job):
     kind = "task"
 
     def __init__(self, task: str, setup: Setup) -> None:
-        """With a routine at hand, no model is loaded, or needed, unless that halts."""
+        """Look for a kept routine. With a routine at hand, no model is loaded, or needed, unless that halts."""
         require_task(task)
         onnx.require("--reuse")
         self.task, self._setup, self._store = setup.secrets.redact(task), setup, KeptRoutines(setup.settings.env)
@@ -104,19 +104,19 @@ class ReusingJob(Job):
     async def _hand_over(self, halt: Halt) -> None:
         assert self.reuse
         self._recorder.note(f"The routine halted. {halt.reason}")
-        try:
-            self._model = await asyncio.to_thread(TaskJob, self.task, self._setup)
-        except UsageError as error:
-            raise Halt("drift", f"{halt.reason} No model could take over. {error}") from None
-        self.reuse = self.reuse.model_copy(update={"way": "routine, then model", "note": halt.reason})
         events = await asyncio.to_thread(read_journal, self._recorder.folder)
         passed = {event.at for event in events if isinstance(event, Passed)}
         done = "; ".join(event.text for event in events if isinstance(event, Reached) and event.at in passed)
-        self._model.begun = (
+        begun = (
             f"A routine began this task. These steps are done, and must not be repeated: {done or 'none'}. Then it "
             f"halted: {str(halt.reason).partition(' Screen: ')[0]} Go on from the screen as it is. If that step was "
             "carried out, see whether it took effect before you send anything like it. Enter nothing twice."
         )
+        try:
+            self._model = await asyncio.to_thread(TaskJob, self.task, self._setup, begun)
+        except UsageError as error:
+            raise Halt("drift", f"{halt.reason} No model could take over. {error}") from None
+        self.reuse = self.reuse.model_copy(update={"way": "routine, then model", "note": halt.reason})
         await self._model.prepare(self._recorder)
 
     def _learn(self, reuse: Reuse, timeline: Timeline) -> Reuse:

@@ -46,12 +46,12 @@ class BatchListener(Protocol):
     def notice(self, message: str) -> None: ...
 
     def starting(self, count: int, total: int) -> None:
-        """`count` of the file's `total` rows are about to run."""
+        """Hear that `count` of the file's `total` rows are about to run."""
 
     def ended(self, result: RowResult) -> None: ...
 
     async def ask(self, result: RowResult) -> Verdict:
-        """About a row that may have been entered already."""
+        """Decide about a row that may have been entered already."""
 
 
 class Unattended:
@@ -72,7 +72,7 @@ class Unattended:
 
 class Batch:
     def __init__(self, plan: Plan, options: Options, listener: BatchListener) -> None:
-        """Blocks. Whatever is wrong with the set-up or with any row raises `UsageError` here."""
+        """Read and check the rows. Blocks. Whatever is wrong with the set-up or a row raises `UsageError` here."""
         self._plan, self._listener, routine = plan, listener, plan.routine
         self._file = file = plan.rows if isinstance(plan.rows, Path) else None
         if file and file.exists() and not file.is_file():
@@ -176,7 +176,7 @@ class Batch:
                 (ledger.release if verdict == "again" else ledger.confirm)(row)
 
     async def _rehearse(self, ledger: Ledger) -> None:
-        """Every row's values have been checked. One row stands for all in listing the steps."""
+        """Do a dry run. Every row's values have been checked, so one row stands for all in listing the steps."""
         if rows := ledger.to_run():
             ledger.note(
                 rows[0], await self._conclude(Run(self._job(rows[0], self._setup, self._plan.mode), self._setup))
@@ -258,7 +258,7 @@ class Batch:
             self._run = None
 
     def _report(self, write: Callable[[ResultsFile], None]) -> None:
-        """The progress file is the record. Rows do not stop because somebody has the results open in Excel."""
+        """Write the results file if it can be: rows do not stop because somebody has it open in Excel."""
         if self._results:
             try:
                 write(self._results)

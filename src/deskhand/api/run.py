@@ -63,7 +63,7 @@ class Job(ABC):
         """Start what is to be worked on, before the time limit does."""
 
     async def prepare(self, recorder: RunRecorder) -> None:  # noqa: B027 (many jobs have nothing to load)
-        """Before the time limit starts."""
+        """Load what the job needs, before the time limit starts."""
 
     @abstractmethod
     async def work(self, controller: Controller, recorder: RunRecorder, deadline: Deadline) -> str | None:
@@ -73,7 +73,7 @@ class Job(ABC):
         """
 
     async def clean_up(self, ending: Halt) -> Halt:
-        """Called after the checks, however the work has ended. Returns the ending."""
+        """Tidy up after the checks, however the work has ended, and return the ending."""
         return ending
 
     def require_model(self) -> None:
@@ -85,10 +85,10 @@ class Job(ABC):
         return Halt("cancelled", reason)
 
     async def ended(self, timeline: Timeline) -> None:  # noqa: B027
-        """Once the result is in the timeline."""
+        """Learn from the run, once its result is in the timeline."""
 
     async def close(self) -> None:  # noqa: B027
-        """Called however the run ends."""
+        """Release what the job holds, however the run ends."""
 
 
 class Run:
@@ -129,7 +129,7 @@ class Run:
         return self._settings.frames == "changes"
 
     def stop(self, reason: str = "The run was stopped.") -> None:
-        """Input stops at once, keys are released, and the run ends `cancelled`."""
+        """End the run as `cancelled`. Input stops at once, and keys are released."""
         if not self._stopping:
             self._stopping, self._stop_reason = True, reason
             if self._working:
@@ -156,7 +156,7 @@ class Run:
         self._pause.overtaken = "A person sent a correction."
 
     async def result(self) -> RunResult:
-        """Cancelling this wait leaves the run going. Raises `UsageError` for a fault in the set-up."""
+        """Wait for the result. Cancelling the wait leaves the run going. Raises `UsageError` for a fault in set-up."""
         return await asyncio.shield(self._task)
 
     async def finish(self) -> RunResult:
@@ -169,7 +169,7 @@ class Run:
             raise
 
     async def events(self) -> AsyncIterator[Event]:
-        """Every event from the first, and then each as it happens, until the run ends."""
+        """Yield every event from the first, and then each as it happens, until the run ends."""
         queue: asyncio.Queue[Event | None] = asyncio.Queue()
         past, listeners = read_journal(self.folder), self._recorder.journal.listeners
         listeners.append(queue.put_nowait)
@@ -354,7 +354,7 @@ class Run:
             self._recorder.note(self._rollback_summary)
 
     def _redacted(self, values: Mapping[str, Value]) -> dict[str, Value]:
-        """A table has lost its secrets as it was read."""
+        """Return the values without secrets. A table has lost its secrets as it was read."""
         return {name: self._setup.secrets.redact(v) if isinstance(v, str) else v for name, v in values.items()}
 
     async def _record_end(self, ending: Halt) -> RunResult:

@@ -33,7 +33,7 @@ class Setup:
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
-        """May wait on the keyring, so keep it off the event loop."""
+        """Build the parts. It may wait on the keyring, so keep it off the event loop."""
         desktop, excluded = settings.desktop, settings.excluded_actions
         screen = ScreenReader(settings.recogniser)
         if settings.expect_text:
@@ -52,7 +52,10 @@ class Setup:
 
     @contextlib.asynccontextmanager
     async def open(self) -> AsyncIterator[tuple[Desktop, Sandbox | None]]:
-        """A desktop that the caller passed in is the caller's to close."""
+        """Open the desktop, and its sandbox if it has one.
+
+        A desktop that the caller passed in is the caller's to close.
+        """
         target = self.target
         if self.held:
             yield self.held

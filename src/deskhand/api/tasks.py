@@ -44,12 +44,11 @@ def require_task(task: str) -> None:
 
 class TaskJob(Job):
     kind = "task"
-    begun = ""
-    """What the model is told of a routine that has done a part of the task."""
 
-    def __init__(self, task: str, setup: Setup) -> None:
+    def __init__(self, task: str, setup: Setup, begun: str = "") -> None:
+        """`begun` is what the model is told of a routine that has done a part of the task."""
         require_task(task)
-        self.task, self._setup = setup.secrets.redact(task), setup
+        self.task, self._setup, self._begun = setup.secrets.redact(task), setup, begun
         self._notices: list[str] = []
         self._model = model_for(setup, self._notices.append)
         self.provider, self.model = self._model.provider, self._model.name
@@ -91,7 +90,7 @@ class TaskJob(Job):
         )
         if self._model.reads_text and settings.approval != "always" and not settings.dry_run:
             await uncover(controller)
-        if history and not self.begun:
+        if history and not self._begun:
             self._notes.append("The run was interrupted and has been resumed. Look before you repeat anything.")
         return await run_agent(agent)
 
@@ -106,4 +105,4 @@ class TaskJob(Job):
     def _briefing(self) -> str:
         names = ", ".join(map(placeholder, self._setup.secrets.names))
         secrets = f"To enter a secret, type its placeholder exactly, and the real value is typed in its place: {names}"
-        return "\n\n".join(filter(None, [secrets if names else "", self.begun, self._recalled])).strip()
+        return "\n\n".join(filter(None, [secrets if names else "", self._begun, self._recalled])).strip()

@@ -23,7 +23,7 @@ class Keyboard:
         self._reading: asyncio.Future[str | None] | None = None
 
     async def ask(self, question: str) -> str | None:
-        """None at the end of the input."""
+        """Return the answer, or None at the end of the input."""
         if self._reading and self._reading.done():  # typed for a question that has since been withdrawn
             self._reading = None
         err.print(Text(question, "bold"), end=" ")
@@ -65,7 +65,7 @@ def _read_line() -> str | None:
 
 
 def discard_typeahead() -> None:
-    """On the local display, the model's own typing can land in this terminal, and must not answer for the person."""
+    """Drop unread input. On the local display the model's typing can land here, and must not answer for the person."""
     if not (sys.stdin and sys.stdin.isatty()):
         return
     if sys.platform == "win32":

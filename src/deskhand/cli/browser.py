@@ -66,7 +66,7 @@ def _may_be_here(name: str, env: Mapping[str, str]) -> bool:
 
 
 async def _looks_the_same(run: "Run", env: Mapping[str, str]) -> bool:
-    """A VNC server on this machine may be a virtual machine, or may share this display. When in doubt, it shares it."""
+    """Return whether a VNC server on this machine shares this display. When in doubt, it does."""
     if sys.platform != "linux" or env.get("WAYLAND_DISPLAY"):  # looking would ask the user for permission
         return True
     while not run.controller and not run.timeline.result:
@@ -82,6 +82,6 @@ async def _looks_the_same(run: "Run", env: Mapping[str, str]) -> bool:
 
 
 def _alike(first: Frame, second: Frame) -> bool:
-    """Loosely, because a server may scale the display, and the two were not taken in the same instant."""
+    """Compare two screens loosely: a server may scale the display, and they were not taken in the same instant."""
     one, other = (resize(frame, Size(64, 40)).pixels.astype(int) for frame in (first, second))
     return bool((abs(one - other).max(axis=2) < 8).mean() > 0.5)

@@ -87,7 +87,6 @@ def run_with_dashboard(
 
     if not page.dashboard:
         raise UsageError("--port, --no-browser and --routines-dir need --dashboard.")
-    options["wait_for_person"] = True
 
     async def main() -> int:
         async with _serving(options, page) as served:
@@ -142,7 +141,7 @@ def _announce(served: "Dashboard", page: PageFlags, write: Callable[[str, str], 
 
 
 async def _linger(served: "Dashboard", *, for_pages: bool) -> None:
-    """While the page's own runs go on; and for a person at a terminal, while a page is open."""
+    """Keep serving while the page's own runs go on; and for a person at a terminal, while a page is open."""
     workspace, unneeded = served.workspace, 0
 
     def needed() -> bool:

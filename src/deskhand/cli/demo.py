@@ -32,7 +32,7 @@ _CITIES = "Athens Berlin Cairo Dublin Geneva Helsinki Lisbon Madrid Nairobi Oslo
 
 @dataclass(frozen=True)
 class Visitor:
-    """Made up on the spot."""
+    """A person for the form, made up on the spot."""
 
     name: str
     city: str
@@ -178,5 +178,5 @@ def demo(
 
     require_extra("local", "The demo", *MODULES)
     if not shutil.which("zenity"):
-        raise UsageError("The demo needs Zenity. Run scripts/demo, or: sudo apt-get install zenity")
+        raise UsageError("The demo needs Zenity. On Debian or Ubuntu: sudo apt-get install zenity")
     return asyncio.run(_demo(seed, model or DEFAULT_MODEL, runs_dir, as_json, verbose))

@@ -53,7 +53,7 @@ def _open_transcriber(flags: VoiceFlags, env: Mapping[str, str]) -> Transcriber:
 
 
 async def _confirm(heard: str, keyboard: Keyboard, *, can_repeat: bool) -> str | None:
-    """The task, or None to record again."""
+    """Return the task, or None to record again."""
     discard_typeahead()  # an Enter pressed to end the recording must not confirm what has not been read
     tell(f"Heard: {one_line(heard, 20_000)}", "bold")
     question = f"Run it? [Y]es, [e]dit, {'[r]ecord again, ' * can_repeat}[n]o, or type the task:"

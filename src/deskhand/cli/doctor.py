@@ -8,7 +8,6 @@ import contextlib
 import platform
 import re
 import stat
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from importlib import metadata
@@ -19,7 +18,7 @@ from typing import TYPE_CHECKING, Literal
 import deskhand
 from deskhand.cli import flags
 from deskhand.cli.output import print_json, say
-from deskhand.core.errors import DeskhandError
+from deskhand.core.errors import DeskhandError, extras, install_command
 
 if TYPE_CHECKING:
     from deskhand.desktops.base import Desktop
@@ -121,15 +120,13 @@ def _open_to_others(path: Path) -> bool:
 
 
 def _extras() -> Iterator[Finding]:
-    """As the package itself declares them, so that a new extra needs no change here."""
-    extras = defaultdict(list)
-    for requirement in metadata.requires("deskhand") or ():
-        if (match := re.match(r"([\w.-]+).*extra == .(\w+)", requirement)) and match[1] != "deskhand":
-            extras[match[2]].append(match[1])
-    extras.pop("all", None)
-    for extra, packages in extras.items():
+    """Yield the state of each extra that the package declares, so that a new extra needs no change here."""
+    for extra, requirements in extras().items():
+        packages = [re.split(r"[^\w.-]", each)[0] for each in requirements]
+        if extra == "all":
+            continue
         if missing := [package for package in packages if not any(metadata.distributions(name=package))]:
-            advice = f"Needs {', '.join(missing)}. In Deskhand's folder, run: pip install '.[{extra}]'"
+            advice = f"Needs {', '.join(missing)}. Run: {install_command(extra)}"
             yield Finding(f"extra {extra}", "absent", advice)
         else:
             yield Finding(f"extra {extra}", "ok", "Installed.")

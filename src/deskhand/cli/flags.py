@@ -1,11 +1,13 @@
 """Flags that commands share. Fields are named as in `deskhand.Options`; None leaves a setting to its default."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from cyclopts import Parameter
 
+from deskhand.core.choices import Coordinates, Dialect, FrameStorage
 from deskhand.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -15,10 +17,14 @@ Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object on s
 Verbose = Annotated[bool, Parameter(name=["--verbose", "-v"], help="Show every event, and errors in full.")]
 RunsDir = Annotated[Path | None, Parameter(help="Where runs are recorded. Default: runs.")]
 Frames = Annotated[
-    Literal["whole", "changes"] | None,
+    FrameStorage | None,
     Parameter(help="Store each screen as a PNG, or only what has changed, which suits many rows. Default: whole."),
 ]
 Request = Annotated[str | None, Parameter(help="Answer only if the question with this id is the one that waits.")]
+Values = Annotated[list[str] | None, Parameter(name="--set", help="NAME=VALUE for a parameter.")]
+Strict = Annotated[bool, Parameter(help="Count any change beyond position as drift.")]
+MaxCost = Annotated[float | None, Parameter(help="Stop before spending more US dollars than this.")]
+MaxTokens = Annotated[int | None, Parameter(help="Stop before using more tokens than this.")]
 Password = Annotated[
     str | None,
     Parameter(allow_leading_hyphen=True, help="For VNC or RDP. VNC_PASSWORD or `credentials` keep it out of `ps`."),
@@ -44,9 +50,9 @@ class ModelFlags:
     """The model's name. For local, a GGUF file or a hub name."""
     base_url: str | None = None
     """The address of the model's server."""
-    coordinates: Literal["pixels", "grid"] | None = None
+    coordinates: Coordinates | None = None
     """How the model gives points: pixels of the image, or a 0-999 grid."""
-    dialect: Literal["json", "names"] | None = None
+    dialect: Dialect | None = None
     """names sends the screen in words, and no image. json passes over a native computer tool."""
     detect: bool = False
     """Tell the model of the buttons, fields and text on the screen."""
@@ -56,10 +62,8 @@ class ModelFlags:
     """Do not tell the model of past runs, and do not remember this one."""
     reuse: bool = False
     """Keep a routine from a task that succeeds, and play it when the same wording comes with other quoted values."""
-    max_cost: float | None = None
-    """Stop before spending more US dollars than this."""
-    max_tokens: int | None = None
-    """Stop before using more tokens than this."""
+    max_cost: MaxCost = None
+    max_tokens: MaxTokens = None
 
 
 @Parameter(name="*", group="Safety")
@@ -105,7 +109,7 @@ class CheckFlags:
 
 
 def options(*groups: Any, **others: Any) -> "Options":
-    """The API's options for these groups of flags. A group that is None was not used on the command line."""
+    """Return the API's options for these groups of flags. A group that is None was not used on the command line."""
     values = {name: value for group in groups if group for name, value in asdict(group).items()} | others
     values = {name: value for name, value in values.items() if value is not None and value is not False}
     auto, never = values.pop("auto", False), values.pop("no_hitl", False)
@@ -118,6 +122,18 @@ def options(*groups: Any, **others: Any) -> "Options":
     if names := values.get("excluded_actions"):
         values["excluded_actions"] = [name for each in names for name in each.replace(",", " ").split()]
     return cast("Options", values)
+
+
+def pairs(given: Sequence[str] | None, flag: str) -> dict[str, str]:
+    """Return the names and values of a flag that takes NAME=VALUE."""
+    found: dict[str, str] = {}
+    for each in given or ():
+        name, equals, value = each.partition("=")
+        if not equals or not (name := name.strip()):
+            raise UsageError(f"{flag} takes NAME=VALUE, not {each[:60]!r}.")
+        if found.setdefault(name, value) != value:
+            raise UsageError(f"{flag} gives {name[:60]!r} two values. Keep one of them.")
+    return found
 
 
 def _region(text: str) -> tuple[int, int, int, int]:

@@ -7,7 +7,6 @@ from cyclopts import Parameter
 
 from deskhand.cli import flags
 from deskhand.cli.output import err, print_json, say, tell
-from deskhand.cli.play import pairs
 
 if TYPE_CHECKING:
     from deskhand.learning.learner import LearnedRoutine
@@ -37,11 +36,11 @@ def learn(
     from deskhand.api.learning import learn_run
     from deskhand.cli.runs import locate
 
-    show(learn_run(locate(run_dir, runs_dir), output, pairs(params, "--param"), show_progress), output, as_json)
+    show(learn_run(locate(run_dir, runs_dir), output, flags.pairs(params, "--param"), show_progress), output, as_json)
 
 
 def show_progress(read: int, total: int) -> None:
-    """On a terminal, one line that counts up."""
+    """Say how many screens have been read: on a terminal, in one line that counts up."""
     if err.is_terminal:
         err.print(f"Reading the screens: {read} of {total}", style="dim", end="\r" if read < total else "\n")
     elif read == total or read % 10 == 1:

@@ -26,7 +26,7 @@ def list_(
     limit: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=10**9), help="How many attempts.")] = 20,
     as_json: flags.Json = False,
 ) -> None:
-    """The latest attempts, and all notes and routines, each with the number to forget it by."""
+    """List the latest attempts, and all notes and routines, each with the number to forget it by."""
     with _open() as store:
         attempts, notes, routines = store.attempts(limit), store.notes(), store.routines()
     if as_json:

@@ -1,7 +1,6 @@
 """`deskhand play`."""
 
 import contextlib
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
@@ -10,7 +9,6 @@ from cyclopts import Parameter
 from deskhand.cli import flags
 from deskhand.cli.output import print_result
 from deskhand.cli.rows import RowFlags, play_rows, print_rows
-from deskhand.core.errors import UsageError
 
 if TYPE_CHECKING:
     from deskhand.core.outcomes import RunResult
@@ -20,8 +18,8 @@ def play(
     file: Path,
     /,
     *,
-    values: Annotated[list[str] | None, Parameter(name="--set")] = None,
-    strict: bool = False,
+    values: flags.Values = None,
+    strict: flags.Strict = False,
     heal: bool = False,
     resume: Path | None = None,
     from_step: int | None = None,
@@ -48,10 +46,6 @@ def play(
     ----------
     file
         The routine, in YAML or JSON.
-    values
-        NAME=VALUE for a parameter.
-    strict
-        Count any change beyond position as drift.
     heal
         Give a step whose target is gone to a model, carry on, and write the repair as a diff.
     resume
@@ -80,7 +74,7 @@ def play(
     from deskhand.rows.junit import require_writable, write_junit
     from deskhand.rows.results import RowsResult
 
-    params = pairs(values, "--set")
+    params = flags.pairs(values, "--set")
     limits = {"step_limit": step_limit, "timeout": timeout, "dry_run": dry_run, "runs_dir": runs_dir}
     common = flags.options(
         desktop, model, approval, policy, checks, **limits, frames=frames, on_event=ProgressPrinter(verbose)
@@ -101,14 +95,3 @@ def play(
     if junit:
         write_junit(junit, file.stem, result)
     return status
-
-
-def pairs(given: Sequence[str] | None, flag: str) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for each in given or ():
-        name, equals, value = each.partition("=")
-        if not equals or not (name := name.strip()):
-            raise UsageError(f"{flag} takes NAME=VALUE, not {each[:60]!r}.")
-        if found.setdefault(name, value) != value:
-            raise UsageError(f"{flag} gives {name[:60]!r} two values. Keep one of them.")
-    return found

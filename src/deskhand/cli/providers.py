@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from cyclopts import App
 
 from deskhand.cli import flags
 from deskhand.cli.output import print_json, print_table, say, tell
+from deskhand.core.choices import Coordinates, Dialect
 from deskhand.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -41,8 +42,8 @@ def check(
     *,
     model: str | None = None,
     base_url: str | None = None,
-    coordinates: Literal["pixels", "grid"] | None = None,
-    dialect: Literal["json", "names"] | None = None,
+    coordinates: Coordinates | None = None,
+    dialect: Dialect | None = None,
     as_json: flags.Json = False,
 ) -> int:
     """Spend one or two calls on a built-in picture, to see whether the key, model, vision and coordinates work.
@@ -78,7 +79,7 @@ def check(
 
 
 async def ask_provider(keyboard: "Keyboard", env: Mapping[str, str]) -> str | None:
-    """None leaves the choice to the run."""
+    """Ask which provider to use. None leaves the choice to the run."""
     from deskhand.models.endpoint import provider_named
     from deskhand.models.readiness import survey
 

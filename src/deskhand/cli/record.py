@@ -10,7 +10,6 @@ from cyclopts import Parameter
 from deskhand.cli import flags
 from deskhand.cli.learn import Output, show, show_progress
 from deskhand.cli.output import tell
-from deskhand.cli.play import pairs
 from deskhand.core.errors import UsageError
 from deskhand.core.paths import require_writable
 
@@ -54,18 +53,18 @@ def record(
     onnx.require("Recording a routine")
     env, values, snapshots = (
         environment(),
-        pairs(params, "--param"),
+        flags.pairs(params, "--param"),
         Snapshots(ScreenReader(Settings.load({}).recogniser)),
     )
     learner.check_params(values)
     require_writable(output)
     known = Secrets.load(secrets or (), env)
-    takes = recording.with_secrets(asyncio.run(_watch(desktop, env)), known)
+    inputs = recording.with_secrets(asyncio.run(_watch(desktop, env)), known)
     tell("Reading the screens...", "dim")
-    typed = [each for each in recording.typed_values(takes, snapshots) if not _is_settled(each.text, values)]
+    typed = [each for each in recording.typed_values(inputs, snapshots) if not _is_settled(each.text, values)]
     chosen = Secrets(asyncio.run(_ask(typed, values)))
     learned = learner.study(
-        recording.with_secrets(takes, chosen),
+        recording.with_secrets(inputs, chosen),
         description,
         values,
         redact=lambda text: known.redact(chosen.redact(text)),

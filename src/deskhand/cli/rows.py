@@ -27,21 +27,26 @@ _VERDICTS: "dict[str, Verdict]" = {
 
 @Parameter(name="*", group="Rows")
 @dataclass(frozen=True, kw_only=True)
-class RowFlags:
+class RowFileFlags:
     each: Path | None = None
-    """Play once for each row of this CSV, TSV, xlsx, xls or ods file. Started again, it skips finished rows."""
+    """Play once for each row of this CSV, TSV, xlsx, xls or ods file."""
     sheet: str | None = None
     """Which sheet of a workbook holds the rows."""
     encoding: str | None = None
     """The encoding of a CSV file that is not Unicode or Windows-1252, such as cp1251."""
     date_format: str | None = None
     """How to type a workbook's dates where they follow the computer's region, such as dd/mm/yyyy."""
-    results: Path | None = None
-    """The results file. Default: beside the rows."""
     keep_going: bool = False
     """Go on after a row that halted half-way. For routines whose first steps work from any screen."""
+
+
+@Parameter(name="*", group="Rows")
+@dataclass(frozen=True, kw_only=True)
+class RowFlags(RowFileFlags):
+    results: Path | None = None
+    """The results file. Default: beside the rows."""
     again: bool = False
-    """Forget earlier progress, and run every row."""
+    """Run every row. Without it, those that an earlier start has finished are skipped."""
 
 
 def play_rows(

@@ -61,6 +61,7 @@ def run(
         *(desktop, model, approval, policy, limits, checks),
         approval="always",
         approver=keyboard.approve,
+        wait_for_person=bool(dashboard),
         dry_run=dry_run,
         rollback=rollback,
         runs_dir=runs_dir,

@@ -44,7 +44,7 @@ def on_signal(react: Callable[[signal.Signals], object]) -> Iterator[list[signal
 
 
 async def finish_with_status(run: Stoppable[R_co]) -> tuple[R_co, int]:
-    """The result, and the exit status for it."""
+    """Return the result, and the exit status for it."""
     with on_signal(lambda which: run.stop(f"Stopped by {'Ctrl-C' if which == signal.SIGINT else which.name}.")) as got:
         result = await run.finish()
     return result, 0 if result.success or result.status == "dry_run" else 130 if signal.SIGINT in got else 1

@@ -30,7 +30,7 @@ def list_(
     runs_dir: flags.RunsDir = None,
     as_json: flags.Json = False,
 ) -> None:
-    """The latest runs, newest first."""
+    """List the latest runs, newest first."""
     from deskhand.runs.catalog import list_runs
 
     folder = _folder(runs_dir)
@@ -46,7 +46,7 @@ def list_(
 
 @app.command
 def show(run: Name = "last", /, *, runs_dir: flags.RunsDir = None, as_json: flags.Json = False) -> None:
-    """A run's steps and outcome. Also brings its reports up to date, as a killed run needs."""
+    """Show a run's steps and outcome. Also brings its reports up to date, as a killed run needs."""
     import contextlib
 
     from deskhand.runs.frames import FOLDER

@@ -28,7 +28,7 @@ class VoiceFlags:
 
 
 async def hear_task(flags: VoiceFlags | None, keyboard: "Keyboard", task: str | None) -> str | None:
-    """The spoken task, once a person has confirmed it. Without voice flags, `task`."""
+    """Return the spoken task, once a person has confirmed it. Without voice flags, `task`."""
     if flags is None or flags == VoiceFlags():
         return task
     if not flags.voice and not flags.voice_file:

@@ -253,7 +253,7 @@ COMMANDS: dict[str, type[Command]] = {
 
 
 def parse_command(name: str, params: Mapping[str, object]) -> Command:
-    """`name` is one of `COMMANDS`. Bad parameters raise `ActionError`."""
+    """Return the command of this name, one of `COMMANDS`. Bad parameters raise `ActionError`."""
     kind = COMMANDS[name]
     known = [field.alias or key for key, field in kind.model_fields.items()]
     for key in params.keys() - set(known):

@@ -96,11 +96,11 @@ class Controller:
                 self._guard.sent(step.action)
 
     async def frame(self) -> Frame:
-        """The screen this instant, with masks applied."""
+        """Return the screen this instant, with masks applied."""
         return await self._capture()
 
     async def observe(self) -> Frame:
-        """The screen once it has settled. A model's next actions are checked against this frame."""
+        """Return the screen once it has settled. A model's next actions are checked against this frame."""
         await self.pause.wait()
         self.pause.overtaken = None
         frame = await self._watcher.look()
@@ -355,7 +355,10 @@ class Controller:
 
 
 def _masking(desktop: Desktop, masks: Sequence[Rect]) -> Callable[[], Awaitable[Frame]]:
-    """Not a method: the Watcher would then hold its Controller, and the cycle would keep a finished run's frames."""
+    """Return a capture that applies the masks.
+
+    Not a method: the Watcher would then hold its Controller, and the cycle would keep a finished run's frames.
+    """
     hide = functools.lru_cache(1)(lambda frame: masked(frame, masks))
 
     async def capture() -> Frame:

@@ -32,7 +32,7 @@ class Failsafe:
             await asyncio.sleep(0.02)
 
     async def guard(self, sending: Coroutine[Any, Any, None]) -> None:
-        """For input outside a run, which has no ending: it is refused for as long as the pointer stays there."""
+        """Send input outside a run, which has no ending: it is refused for as long as the pointer is in the corner."""
         tasks: list[asyncio.Task[None]] = []
         try:
             if (tripped := await self._check()) is None:
@@ -50,7 +50,7 @@ class Failsafe:
             sending.close()
 
     async def _check(self) -> bool | None:
-        """None where no person shares the pointer."""
+        """Return whether it has tripped, or None where no person shares the pointer."""
         if (pointer := await self._desktop.pointer()) is None:
             return None
         arrived = not self._was_in_corner and not any(map(CORNER.contains, self.aim))

@@ -34,7 +34,7 @@ class Freshness:
         """What has changed, and whether only in colour."""
 
     def expect(self, action: Action, frame: Frame, window: str | None) -> None:
-        """This is the screen after one of our own actions. A wait explains a change only if input came before it."""
+        """Note the screen after one of our own actions. A wait explains a change only if input came before it."""
         self._acted = self._acted or action.sends_input
         if self._acted:
             self._expected, self._window = frame, window
@@ -49,7 +49,7 @@ class Freshness:
     async def objection(
         self, action: Action, points: Sequence[Point], now: Frame, window: str | None, pointer: Point | None
     ) -> str | None:
-        """Why the action must not be sent, if so."""
+        """Return why the action must not be sent, if so."""
         if now.size != self._expected.size:
             self._expected = now
             return f"The screen's size changed to {now.size}."

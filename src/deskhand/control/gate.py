@@ -45,7 +45,7 @@ class Gate:
     async def ask(
         self, proposed: Proposed, risk: str | None, frame: Frame, points: Sequence[Point]
     ) -> tuple[Outcome, str] | None:
-        """None for a yes. Otherwise what becomes of the action, and why."""
+        """Ask a person. Return None for a yes; otherwise what becomes of the action, and why."""
         if proposed.flag is not None:
             risk = f"The provider wants a person to confirm this: {proposed.flag} {risk or ''}".strip()
         if self._asking.mode == "never":
@@ -68,7 +68,7 @@ class Gate:
         return None if answer == "yes" else ("skipped" if answer == "skip" else "denied", f"{why} {risk or ''}".strip())
 
     async def _first_answer(self, request_id: str, here: asyncio.Future[Answer | None]) -> tuple[Answer | None, str]:
-        """No answer means that the question has been overtaken."""
+        """Return the first answer, and where it came from. No answer means that the question has been overtaken."""
         limit, since = self._asking.limit, monotonic()
         while not (answer := take_answer(self._recorder.folder, request_id)):
             if here.done():

@@ -33,7 +33,10 @@ class Rollback:
         self._undoing = False
 
     async def find_caret(self, action: Action, look: Callable[[], Awaitable[Frame]]) -> None:
-        """Spaces and line breaks are invisible: only the caret's place can show that they have been undone."""
+        """Note where the caret is before an edit.
+
+        Spaces and line breaks are invisible: only the caret's place can show that they have been undone.
+        """
         self._caret = None
         editing = self._checkpoints and _is_edit(self._checkpoints[-1].action, self._desktop.system)
         if leading_blanks([action]) and not editing:
@@ -68,7 +71,7 @@ class Rollback:
         return " ".join([*parts, await self._restore_clipboard()])
 
     def _within_reach(self, now: Frame, window: str | None) -> list[Checkpoint]:
-        """The latest edits, oldest first, for as far back as the keyboard has stayed in this window."""
+        """Return the latest edits, oldest first, for as far back as the keyboard has stayed in this window."""
         edits: list[Checkpoint] = []
         later, system = now, self._desktop.system
         for each in reversed(self._checkpoints):

@@ -67,7 +67,7 @@ async def undo_edits(edits: Sequence[Checkpoint], now: Frame, press: Keyboard) -
 
 
 def leading_blanks(actions: Iterable[Action]) -> int:
-    """How many invisible characters these edits begin with."""
+    """Return how many invisible characters these edits begin with."""
     blank = {("enter",), ("space",), ("tab",)}
     text = "".join(
         each.text if isinstance(each, Type) else " " if getattr(each, "keys", ()) in blank else "x" for each in actions
@@ -76,7 +76,7 @@ def leading_blanks(actions: Iterable[Action]) -> int:
 
 
 def _differing(goal: Frame, now: Frame, counted: np.ndarray, areas: Sequence[Rect] | None = None) -> int:
-    """How many of the `counted` pixels differ: within `areas`, or else wherever there is more than a caret."""
+    """Return how many of the `counted` pixels differ: within `areas`, or else wherever there is more than a caret."""
     if goal.size != now.size:
         return counted.size
     total = 0
@@ -96,7 +96,7 @@ async def _redo(wanted: Frame, now: Frame, press: Keyboard) -> bool:
 
 
 def _stray_caret(goal: Frame, now: Frame, caret: Rect | None) -> Rect | None:
-    """A caret that is not where it blinked at the checkpoint. It always shows just after a key."""
+    """Return a caret that is not where it blinked at the checkpoint. It always shows just after a key."""
     carets = (each.rect for each in changes(goal, now) if each.is_caret)
     return next((rect for rect in carets if not caret or caret.grow(2).intersect(rect) != rect), None)
 

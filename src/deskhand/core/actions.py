@@ -31,7 +31,7 @@ Text = Annotated[str, Field(max_length=MAX_TEXT)]
 
 
 def explain(error: ValidationError) -> str:
-    """Pydantic's findings in one line, without its links and without the input, which may be huge or secret."""
+    """Return Pydantic's findings in one line, without its links or the input, which may be huge or secret."""
     problems = [
         f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].removeprefix('Value error, ')}".removeprefix(": ")
         for problem in error.errors()[:3]
@@ -40,7 +40,7 @@ def explain(error: ValidationError) -> str:
 
 
 class BaseAction(BaseModel):
-    """Building an action with a bad value raises `ActionError`."""
+    """What all actions share. Building one with a bad value raises `ActionError`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -298,7 +298,7 @@ _ACTION: TypeAdapter[Action] = TypeAdapter(Action)
 
 
 def parse_action(fields: object) -> Action:
-    """An action from its own JSON form, such as `{"type": "click", "x": 5, "y": 9}`."""
+    """Return an action from its own JSON form, such as `{"type": "click", "x": 5, "y": 9}`."""
     try:
         return _ACTION.validate_python(fields)
     except ValidationError as error:

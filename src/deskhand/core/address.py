@@ -85,7 +85,7 @@ class Address(Generic[OptionsT]):
     username: str | None = None
 
     def __str__(self) -> str:
-        """Just what tells this desktop from others: no tokens, and no options but a gateway."""
+        """Return just what tells this desktop from others: no tokens, and no options but a gateway."""
         if self.scheme == "vnc":
             return "::".join(self.authority.rsplit(":", 1))
         if self.scheme == "unix":
@@ -135,7 +135,7 @@ def is_local(text: str) -> bool:
 
 
 def parse_monitor(text: str) -> int | None:
-    """The monitor in `local?monitor=2`, counting from 1; None for all of them as one screen."""
+    """Return the monitor in `local?monitor=2`, counting from 1; None for all of them as one screen."""
     query = text.partition("?")[2]
     if not query or query == "monitor=all":
         return None

@@ -37,7 +37,7 @@ class DocumentError(UsageError):
 
 
 def suggest(word: str, choices: Collection[str]) -> str:
-    """A sentence to follow "Unknown ...": the nearest choice, or else all of them."""
+    """Return a sentence to follow "Unknown ...": the nearest choice, or else all of them."""
     close = difflib.get_close_matches(word[:60].lower(), choices, n=1)
     return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."
 
@@ -58,7 +58,7 @@ class Node:
     """What follows it after a `#`, if that may have been meant as a part of it."""
 
     def error(self, problem: str, key: str | None = None) -> DocumentError:
-        """At this value's line, or at the line of one of its keys."""
+        """Return an error at this value's line, or at the line of one of its keys."""
         return DocumentError(self.source, self.line if key is None else self.key_lines[key], problem)
 
     def text(self, what: str) -> str:
@@ -103,7 +103,7 @@ class Node:
         return self.value
 
     def mapping(self, what: str, keys: Collection[str] | None = None) -> "dict[str, Node]":
-        """With `keys`, any other key is an error."""
+        """Return its keys and values. With `keys`, any other key is an error."""
         if not isinstance(self.value, dict):
             raise self._not("a mapping (`key: value`)", what)
         for key in self.value:
@@ -112,7 +112,7 @@ class Node:
         return self.value
 
     def plain(self) -> object:
-        """As ordinary lists, dicts, strings and None."""
+        """Return it as ordinary lists, dicts, strings and None."""
         if isinstance(self.value, list):
             return [item.plain() for item in self.value]
         if isinstance(self.value, dict):
@@ -126,7 +126,7 @@ class Node:
 
 
 def read_file(path: Path, limit: int = MAX_BYTES) -> bytes:
-    """One byte more than the limit, at most, which is enough to refuse it."""
+    """Return at most one byte more than the limit, which is enough to refuse the file."""
     try:
         with path.open("rb") as file:
             return file.read(limit + 1)
@@ -139,7 +139,7 @@ def read_document(path: Path) -> Node:
 
 
 def parse_document(data: bytes, source: str) -> Node:
-    """`source` names the file in errors. An empty document gives a node whose value is None."""
+    """Parse YAML or JSON. `source` names the file in errors. An empty document gives a node whose value is None."""
     if len(data) > MAX_BYTES:
         raise UsageError(f"{source} is larger than the limit of {MAX_BYTES // 2**20} MB.")
     try:
@@ -154,7 +154,7 @@ def parse_document(data: bytes, source: str) -> Node:
 
 
 def _is_json(text: str) -> bool:
-    """YAML reads most JSON, but not tabs, escaped surrogate pairs or long keys, so real JSON goes its own way."""
+    """Return whether it is real JSON, of which YAML cannot read tabs, escaped surrogate pairs or long keys."""
     if not text.lstrip().startswith(("{", "[")):
         return False
     try:
@@ -234,7 +234,7 @@ class _Builder:
         return root
 
     def _node(self, line: int, event: yaml.NodeEvent, events: _Events, depth: int) -> tuple[Node, int]:
-        """The value that `event` starts, and how many levels it has."""
+        """Return the value that `event` starts, and how many levels it has."""
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise DocumentError(self._source, line, "This `*` names no earlier `&` anchor. Quote it if it is text.")

@@ -13,7 +13,10 @@ MAX_SETTINGS_FILE = 1 << 20
 
 
 def environment(folder: Path = Path()) -> dict[str, str]:
-    """The process's variables, over those of the `.env` file. Values are taken as written: `$` is not expanded."""
+    """Return the process's variables, over those of the `.env` file.
+
+    Values are taken as written: `$` is not expanded.
+    """
     path = folder / ".env"
     values = {}
     for line in parse_stream(io.StringIO(read_settings(path))):

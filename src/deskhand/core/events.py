@@ -108,7 +108,7 @@ class Answered(BaseEvent):
 
 
 class Intended(BaseEvent):
-    """On disk before any input is sent. With no `Acted` after it, the action's outcome is unknown."""
+    """An action that is about to be sent, on disk first. With no `Acted` after it, its outcome is unknown."""
 
     event: Literal["intended"] = "intended"
     number: int

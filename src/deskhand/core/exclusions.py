@@ -62,7 +62,7 @@ def parse_exclusion(name: str) -> str:
 
 
 def excluded_as(proposed: Proposed, excluded: frozenset[str]) -> str | None:
-    """The name in `excluded` that covers this action."""
+    """Return the name in `excluded` that covers this action."""
     if isinstance(action := proposed.action, Named):
         return next((name for name in sorted(excluded) if excludes(action.verb, [name])), None)
     for own in (proposed.name, proposed.action.type):
@@ -77,7 +77,7 @@ def excluded_as(proposed: Proposed, excluded: frozenset[str]) -> str | None:
 
 
 def excludes(word: str, names: Collection[str]) -> bool:
-    """Whether every call of this name would be refused, so that a model should not be offered it."""
+    """Return whether every call of this name would be refused, so that a model should not be offered it."""
     if word not in _TESTS:
         return word in names
     parts = (

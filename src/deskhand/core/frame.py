@@ -26,7 +26,7 @@ class Frame:
         return Size(self.pixels.shape[1], self.pixels.shape[0])
 
     def crop(self, region: Rect) -> "Frame":
-        """The part of `region` that is on the screen."""
+        """Return the part of `region` that is on the screen."""
         if not region.intersect(self.size.rect).area:
             raise ActionError(f"The region {region} is outside the {self.size} screen.")
         return Frame(np.ascontiguousarray(self.pixels[region.slices]))

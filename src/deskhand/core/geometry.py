@@ -24,13 +24,13 @@ class Size(NamedTuple):
         return Rect(0, 0, self.width, self.height)
 
     def fit(self, limit: "Size") -> "Size":
-        """The largest size of this shape within `limit`. Never enlarges."""
+        """Return the largest size of this shape within `limit`. Never enlarges."""
         scale = min(1.0, limit.width / self.width, limit.height / self.height)
         return Size(max(1, round(self.width * scale)), max(1, round(self.height * scale)))
 
 
 class Rect(NamedTuple):
-    """`right` and `bottom` lie just outside the rectangle."""
+    """A rectangle, whose `right` and `bottom` lie just outside it."""
 
     x: int
     y: int
@@ -85,7 +85,7 @@ class Rect(NamedTuple):
         return abs(self.centre.y - other.centre.y) <= 0.6 * max(self.height, other.height)
 
     def intersect(self, other: "Rect") -> "Rect":
-        """The shared part; its area is 0 when there is none."""
+        """Return the shared part; its area is 0 when there is none."""
         # Spelled out, since reading a screen calls this tens of thousands of times.
         (x, y, width, height), (other_x, other_y, other_width, other_height) = self, other
         left, top = max(x, other_x), max(y, other_y)
@@ -101,7 +101,7 @@ class Rect(NamedTuple):
 
 
 def rescale(point: Point, source: Size, target: Size) -> Point:
-    """The pixel of `target` under the centre of a pixel of `source`, so that edges map inside edges."""
+    """Return the pixel of `target` under the centre of a pixel of `source`, so that edges map inside edges."""
     return Point(
         (2 * point.x + 1) * target.width // (2 * source.width),
         (2 * point.y + 1) * target.height // (2 * source.height),

@@ -79,7 +79,7 @@ def parse_key(name: str) -> str:
 
 
 def parse_chord(keys: str | Iterable[str]) -> tuple[str, ...]:
-    """Keys that go down together, from `"ctrl+shift+t"` or `["ctrl", "shift", "t"]`.
+    """Return keys that go down together, from `"ctrl+shift+t"` or `["ctrl", "shift", "t"]`.
 
     Beside other keys a letter names its key and not its case: `Control+A` does not add Shift.
     """
@@ -106,7 +106,7 @@ def _split(text: str) -> list[str]:
 
 
 def keysym(key: str) -> int:
-    """The X11 keysym of a parsed key, which is also what VNC sends."""
+    """Return the X11 keysym of a parsed key, which is also what VNC sends."""
     if key in KEYSYMS:
         return KEYSYMS[key]
     if key == "€":  # keymaps know it by an older number, which not every server equates with the Unicode one

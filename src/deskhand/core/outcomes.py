@@ -14,7 +14,7 @@ Status = Literal[
 
 
 class Record(BaseModel):
-    """Stored in journals: may gain a field with a default, but never loses or renames one."""
+    """A value that journals store: it may gain a field with a default, but never loses or renames one."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 

@@ -11,7 +11,7 @@ from deskhand.core.errors import UsageError
 
 
 def user_folder(kind: Literal["config", "data", "cache"], env: Mapping[str, str]) -> Path:
-    """The folder may not exist yet."""
+    """Return the folder for this kind of data, which may not exist yet."""
     if home := env.get("DESKHAND_HOME"):
         return Path(home).expanduser() / ("cache" if kind == "cache" else "")
     folders = PlatformDirs("deskhand", appauthor=False)

@@ -28,7 +28,7 @@ def as_text(cell: str) -> str:
 
 
 def as_csv(lines: Iterable[Sequence[str]], encoding: str = "utf-8-sig") -> bytes:
-    """The byte-order mark makes Excel read it as UTF-8."""
+    """Return the lines as a CSV file. The byte-order mark makes Excel read it as UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows(lines)
     return text.getvalue().encode(encoding)

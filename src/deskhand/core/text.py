@@ -36,12 +36,12 @@ def encoding_of(data: bytes) -> str:
 
 
 def printable(text: str) -> str:
-    """With the characters that would steer a terminal spelled out. Line breaks and tabs stay."""
+    """Return the text with characters that would steer a terminal spelled out. Line breaks and tabs stay."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def one_line(text: str, limit: int = 2000) -> str:
-    """Printable, and unable to pass for a second line of a log."""
+    """Return the text printable, and unable to pass for a second line of a log."""
     line = printable(text[:limit]).replace("\n", "\\n")
     return line + "..." if len(text) > limit else line
 

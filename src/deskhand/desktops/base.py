@@ -33,7 +33,10 @@ class Desktop(ABC):
 
     @abstractmethod
     async def frame(self) -> Frame:
-        """The screen now. Settling calls this about every 10 ms: return the same object while nothing changes."""
+        """Return the screen now.
+
+        Settling calls this about every 10 ms: return the same object while nothing changes.
+        """
 
     @abstractmethod
     async def move(self, to: Point) -> None: ...
@@ -43,11 +46,11 @@ class Desktop(ABC):
 
     @abstractmethod
     async def wheel(self, direction: Direction) -> None:
-        """One click of the wheel, where the pointer is."""
+        """Turn the wheel one click, where the pointer is."""
 
     @abstractmethod
     async def key(self, key: str, down: bool) -> None:
-        """`key` comes from `core.keys.parse_key`."""
+        """Press or release a key, as `core.keys.parse_key` names it."""
 
     @abstractmethod
     async def type(self, text: str, *, interval: float | None = None, secret: bool = False) -> None:
@@ -57,7 +60,7 @@ class Desktop(ABC):
         """
 
     async def prepare(self, *, keys: Sequence[str] = (), buttons: Sequence[Button] | None = None) -> None:  # noqa: B027
-        """An action is about to use these keys, and the pointer unless `buttons` is None.
+        """Get ready for an action that uses these keys, and the pointer unless `buttons` is None.
 
         This is the last chance to raise `ActionError`.
         """
@@ -80,7 +83,7 @@ class Desktop(ABC):
         return True
 
     def baseline(self, before: Frame) -> Frame:
-        """What to measure the last action's effect against: `before`, less any cursor that has left the picture."""
+        """Return the frame to measure the last action against: `before`, less a cursor that has left the picture."""
         return before
 
     @property
@@ -88,23 +91,23 @@ class Desktop(ABC):
         return True
 
     async def clipboard(self) -> str | None:
-        """The clipboard's text, or None where it cannot be known."""
+        """Return the clipboard's text, or None where it cannot be known."""
         return None
 
     async def set_clipboard(self, text: str) -> None:
         raise ActionError(f"{self.name} has no clipboard.")
 
     async def pointer(self) -> Point | None:
-        """Where the pointer really is, on a desktop whose mouse a person shares. Otherwise None."""
+        """Return where the pointer really is, on a desktop whose mouse a person shares. Otherwise None."""
         return None
 
     async def active_window(self) -> str | None:
-        """An identifier of the window that has the keyboard, or None where it cannot be known."""
+        """Return an identifier of the window that has the keyboard, or None where it cannot be known."""
         return None
 
     async def limits(self) -> list[str]:
-        """What this desktop cannot do, in sentences, for `deskhand doctor`."""
+        """Return what this desktop cannot do, in sentences, for `deskhand doctor`."""
         return []
 
     async def close(self) -> None:  # noqa: B027 (a desktop may have nothing to close)
-        """Safe to call twice, and after an error."""
+        """Disconnect. Safe to call twice, and after an error."""

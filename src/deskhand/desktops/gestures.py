@@ -61,7 +61,7 @@ class Gestures:
         await self._let_go((), ())
 
     def _upright(self, action: Action) -> Action:
-        """With no sideways wheel, Shift and the upright one mean the same to most applications."""
+        """Return a sideways scroll as Shift and the upright wheel, where there is no sideways one."""
         if (
             not isinstance(action, actions.Scroll)
             or action.direction not in _UPRIGHT
@@ -141,7 +141,7 @@ class Gestures:
         await self._button(action.button, False)
 
     async def _glide(self, path: Sequence[Point], duration: float) -> None:
-        """Through every point of the path, at an even speed."""
+        """Move through every point of the path, at an even speed."""
         total = sum(math.dist(*leg) for leg in pairwise(path)) or 1
         due = time.monotonic()
         for start, end in pairwise(path):

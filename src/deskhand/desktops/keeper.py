@@ -36,7 +36,7 @@ def children() -> list[int]:
 
 
 def end_descendants() -> None:
-    """Orphans become our children, so ending children until there are none reaches daemons too."""
+    """End every descendant. Orphans become our children, so ending children until none is left reaches daemons."""
     started = time.monotonic()
     asked: set[int] = set()
     while (alive := children()) and (waited := time.monotonic() - started) < 5 * GRACE_SECONDS:

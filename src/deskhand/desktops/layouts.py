@@ -63,7 +63,7 @@ def positions(layout: str) -> dict[str, Position]:
 
 
 def shifted(key: str, layout: str) -> str:
-    """What the same key gives with Shift."""
+    """Return what the same key gives with Shift."""
     place = positions(layout).get(key)
     if place is None or place.modifier is not None:
         return key

@@ -16,10 +16,10 @@ from deskhand.rfb.wire import CHUNK
 
 class Stream(Protocol):
     async def read(self) -> bytes:
-        """Some bytes, or none at the end."""
+        """Return some bytes, or none at the end."""
 
     def write(self, data: bytes) -> None:
-        """Never waits, so cancelling cannot cut a message in two."""
+        """Queue the bytes. It never waits, so cancelling cannot cut a message in two."""
 
     def close(self) -> None: ...
 

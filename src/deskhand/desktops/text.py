@@ -27,7 +27,7 @@ application, it would go on receiving them long after a stop."""
 
 
 def keys_of(text: str, *, secret: bool) -> list[str]:
-    """A key for each character. Every kind of line ending is one Enter."""
+    """Return a key for each character. Every kind of line ending is one Enter."""
     text = text.replace("\r\n", "\n")
     if bad := [c for c in dict.fromkeys(text) if c not in CONTROL_KEYS and unicodedata.category(c) in ("Cc", "Cs")]:
         raise refusal(bad, "No key stands for that.", secret=secret)
@@ -48,7 +48,7 @@ def check_clipboard_text(text: str) -> None:
 async def bursts(
     keys: list[str], interval: float | None, pace: Callable[[], Awaitable[None]]
 ) -> AsyncIterator[list[str]]:
-    """The keys, in groups, each handed over when it is due. `pace` is the desktop's."""
+    """Yield the keys, in groups, each handed over when it is due. `pace` is the desktop's."""
     start = 0
     for end in range(1, len(keys) + 1):
         repeats = end < len(keys) and keys[end] == keys[end - 1]

@@ -40,7 +40,7 @@ class Trust:
         return self._address.scheme != "wss" and bool(options.fingerprint or options.ca or self._known)
 
     async def secure(self, stream: Stream, *, web: bool = False) -> Stream:
-        """TLS on `stream`. The certificate of a `web` server is never trusted at first sight."""
+        """Start TLS on `stream`. The certificate of a `web` server is never trusted at first sight."""
         options = self._address.options
         remembers = self._file is not None and not (web or options.fingerprint or options.ca)
         pin = options.fingerprint or (self._known if remembers and self._known != _BY_AUTHORITY else None)
@@ -90,7 +90,7 @@ def _unverified() -> ssl.SSLContext:
 
 
 async def secure_anonymously(stream: Stream) -> Stream:
-    """TLS with no certificate, which hides the traffic but says nothing about who is at the other end."""
+    """Start TLS with no certificate, which hides the traffic but says nothing about who is at the other end."""
     context = _unverified()
     context.maximum_version = ssl.TLSVersion.TLSv1_2  # 1.3 has no anonymous ciphers
     context.set_ciphers("aNULL+HIGH:!eNULL:@SECLEVEL=0")

@@ -42,7 +42,7 @@ class Aim:
 
 
 class Describer:
-    """For one screen."""
+    """A maker of targets for the points of one screen."""
 
     def __init__(self, snapshot: Snapshot, wording: Wording) -> None:
         self._snapshot, self._wording = snapshot, wording
@@ -54,7 +54,10 @@ class Describer:
     def point(
         self, at: Point, effects: Sequence[Rect], *, for_keys: bool = False, clicks: int = 1, tooltip: str = ""
     ) -> Aim | None:
-        """`for_keys`: the keyboard is used next, so a click that did nothing else was there to give the focus."""
+        """Describe a click at a point.
+
+        `for_keys`: the keyboard is used next, so a click that did nothing else was there to give the focus.
+        """
         control = self._snapshot.control_at(at)
         if control and control.kind in TOGGLES and (aim := self.toggle(control)):
             return aim
@@ -139,7 +142,10 @@ class Describer:
         return _exactly(aim, at) if aim and for_caret and clicks == 1 else aim
 
     def _in_area(self, area: Control, at: Point) -> Aim | None:
-        """The middle of an empty one will do. In another, the caret goes where the click does."""
+        """Describe a click in a text area.
+
+        The middle of an empty one will do. In another, the caret goes where the click does.
+        """
         aim = self.input(area)
         return _exactly(aim, at) if aim and (area.lines or not area.caption) else aim
 
@@ -196,7 +202,7 @@ class Describer:
         return min(chosen, key=distance, default=None)
 
     def _is_blank(self, text: Rect, at: Point) -> bool:
-        """Whether the click is a little to the right of the words, on the same plain background."""
+        """Return whether the click is a little to the right of the words, on the same plain background."""
         way = Rect.between(text.right + 2, text.y, at.x + 1, text.bottom)
         return 0 < way.width < 20 * text.height and match.contrast(self._snapshot.frame.pixels[way.slices]) < 40
 
@@ -224,7 +230,7 @@ class Describer:
         return aim
 
     def _icon_at(self, at: Point) -> Rect | None:
-        """The marks at a point that stand clear of everything else. A border that runs on is not one of them."""
+        """Return the marks at a point that stand clear of everything else. A border that runs on is not one of them."""
         around = Rect.around(at, 2 * _ICON, 2 * _ICON).intersect(self._snapshot.frame.size.rect)
         pixels = self._snapshot.frame.pixels[around.slices].astype(np.int16)
         marks = (np.abs(pixels - np.median(pixels, axis=(0, 1))).max(axis=2) > 40).astype(np.uint8)
@@ -268,12 +274,12 @@ class Describer:
         yield from (replace(kinds[-1], nth=n, of=len(alike)) for n in range(1, len(alike) + 1))
 
     def _telling(self, text: Text) -> tuple[int, int]:
-        """Lowest for the words most likely to say which row was meant."""
+        """Rank words: lowest for those most likely to say which row was meant."""
         signs = [template.names(self._wording.seen(text.text)), self._wording.in_task(text.text), _ID.search(text.text)]
         return next((rank for rank, sign in enumerate(signs) if sign), 3), text.rect.x
 
     def _name(self, text: Text) -> str:
-        """What is cut off is left open."""
+        """Return the words as a target's name, with what is cut off left open."""
         name = self._wording.name(text.text.partition("...")[0] if text.cut_off else text.text, self._shared)
         return f"{name}*" if text.cut_off and not name.endswith("*") else name
 
@@ -285,7 +291,7 @@ class Describer:
         return found if found.rect.intersect(rect).area else None
 
     def _completed(self, target: Target, found: Found) -> Target:
-        """With its place, its neighbours and its picture."""
+        """Return the target with its place, its neighbours and its picture."""
         frame, naming = self._snapshot.frame, target.filled(self._wording.values).naming
         neighbours = self._neighbours(found)
         shown = [_with_margin(rect) for rect in found.evidence]
@@ -312,7 +318,7 @@ class Describer:
         return replace(target, image=picture, neighbours=() if picture or target.kind == "canvas" else around)
 
     def _neighbours(self, found: Found) -> dict[str, Text]:
-        """The two nearest, and the nearest that the task speaks of or else the heading."""
+        """Return the two nearest, and the nearest that the task speaks of or else the heading."""
         own = [found.rect, *found.evidence]
         own += [each.rect for each in self._snapshot.controls if each.kind == "area"]  # a document is no landmark
         texts = [
@@ -329,7 +335,10 @@ class Describer:
         return chosen
 
     def _is_caption(self, text: Text) -> bool:
-        """The end of a sentence that happens to stand over a field is not its name."""
+        """Return whether the text can name a field.
+
+        The end of a sentence that happens to stand over a field is not its name.
+        """
         rect = text.rect
         above = Rect(rect.x, rect.y - rect.height, rect.width, rect.height // 2)
         wrapped = any(t.rect.intersect(above).area and len(t.text.split()) > 3 for t in self._snapshot.texts)
@@ -339,7 +348,7 @@ class Describer:
 
 
 def _exactly(aim: Aim, point: Point) -> Aim:
-    """At this point, and not at the middle of the thing."""
+    """Return the aim at this point, and not at the middle of the thing."""
     away = Point(point.x - aim.found.point.x, point.y - aim.found.point.y)
     if aim.target.offset or max(map(abs, away)) <= 4:
         return aim
@@ -349,6 +358,6 @@ def _exactly(aim: Aim, point: Point) -> Aim:
 
 
 def _with_margin(words_rect: Rect) -> Rect:
-    """Wide enough that a further word on either side would show in it."""
+    """Return the place, widened so that a further word on either side would show in it."""
     side = max(4, round(0.7 * words_rect.height))
     return Rect(words_rect.x - side, words_rect.y - 1, words_rect.width + 2 * side, words_rect.height + 2)

@@ -30,7 +30,7 @@ SELECTS_ALL = ("ctrl+a", "super+a", "shift+home", "shift+end", "tab", "shift+tab
 def draft_all(
     done: Sequence[RecordedInput], wording: Wording, snapshots: Snapshots, progress: Callable[[int, int], object] = max
 ) -> list[Draft]:
-    """`progress` is told how many of the inputs have been read, and how many there are."""
+    """Draft the steps. `progress` is told how many of the inputs have been read, and how many there are."""
     whole, drafter, drafts, index = recorded.joined(done), _Drafter(wording, snapshots), list[Draft](), 0
     while index < len(whole):
         count, more = drafter.draft(whole[index - 1] if index else None, whole[index:])
@@ -89,7 +89,7 @@ class _Drafter:
         return replace(outcome, came=tuple(dict.fromkeys(came)), changed=outcome.changed or bool(passing))
 
     def _named(self, done: RecordedInput) -> Draft:
-        """A step that was asked for by name has only its values to be turned into parameters."""
+        """Draft a step that was asked for by name, which has only its values to be turned into parameters."""
         assert done.step
         data = writing.as_data(done.step, lambda *_: None)
         fixed = {key: data.pop(key) for key in ("command", "into", "key", "keys", "button") if key in data}
@@ -107,7 +107,7 @@ class _Drafter:
         return Draft(step, done, found, self._outcome(done, found) if commits else Outcome(changed=True))
 
     def _toggling(self, done: RecordedInput) -> Draft | None:
-        """A click on a box or on its caption, and a space on one that has the focus, all set its state."""
+        """Draft the setting of a box: by a click on it or on its caption, or by a space when it has the focus."""
         before, after, action = self._snapshots.of(done.before), self._snapshots.of(done.after), done.action
         boxes = [each for each in before.controls if each.kind in TOGGLES and not each.dimmed and each.caption]
         states = {box: expectations.is_ticked(after, Found(box.point, box.rect)) for box in boxes}
@@ -160,7 +160,7 @@ class _Drafter:
         return Draft(step, done, found, outcome, layout, self._premise(before, aim), lit=lit)
 
     def _typing(self, earlier: RecordedInput | None, rest: Sequence[RecordedInput], focus: Aim | None) -> list[Draft]:
-        """Text goes to the field that it appeared in, by that field's name, however the focus got there."""
+        """Draft typing into the field that the text appeared in, by that field's name, however the focus got there."""
         done, action = rest[0], rest[0].action
         assert isinstance(action, actions.Type)
         before, after, effects = self._snapshots.of(done.before), self._snapshots.of(done.after), self._effects(done)
@@ -172,7 +172,7 @@ class _Drafter:
         pieces = body.removesuffix("\t").split("\t")
         boxes = typed.receivers(pieces, before, after, effects, cleared=cleared)
         if not boxes[0] and focus:  # Enter may have taken the text away
-            known = (box for box in typed.inputs_of(before, after) if box.rect.is_about(focus.found.rect, 0.7))
+            known = (box for box in typed.inputs_of(before) if box.rect.is_about(focus.found.rect, 0.7))
             boxes[0] = next((box for box in known if box.is_empty or cleared), None)
         describer = Describer(before, self._wording)
         aims = [describer.input(box) for box in boxes if box and ("\n" not in body or box.kind == "area")]
@@ -207,7 +207,7 @@ class _Drafter:
         return None
 
     def _hide_new(self, done: RecordedInput) -> None:
-        """A field or a terminal may have shown the secret."""
+        """Treat new text as hidden, since a field or a terminal may have shown the secret."""
         old = {text.text for text in self._snapshots.of(done.before).texts}
         old |= set(re.split("[\t\n]", getattr(done.action, "text", "")))
         for text in self._snapshots.of(done.after).texts:
@@ -251,7 +251,7 @@ def _is_lit(before: Snapshot, after: Snapshot, rect: Rect) -> bool:
 
 
 def _without_pointer(effects: Sequence[Rect], point: Point) -> list[Rect]:
-    """A VNC server paints the pointer into the frame until it is first moved."""
+    """Return the effects without the pointer, which a VNC server paints into the frame until it is first moved."""
     small = [
         rect for rect in effects if rect.width <= 26 and 12 <= rect.height <= 28 and not rect.grow(4).contains(point)
     ]
@@ -259,5 +259,5 @@ def _without_pointer(effects: Sequence[Rect], point: Point) -> list[Rect]:
 
 
 def _is_field(snapshot: Snapshot, change: Rect) -> bool:
-    """A field that gains or loses the focus changes its outline."""
+    """Return whether a change is a field's outline, as when it gains or loses the focus."""
     return any(box.rect.grow(8).holds(change) for box in snapshot.inputs if box.kind != "area")

@@ -56,7 +56,10 @@ def _sets(draft: Draft) -> bool:
 
 
 def _is_idle(draft: Draft, kept: Sequence[Draft], later: Sequence[Draft]) -> bool:
-    """Keys are kept, since a copy or a save often shows nothing. An Escape that closes nothing is not."""
+    """Return whether a step did nothing.
+
+    Keys are kept, since a copy or a save often shows nothing. An Escape that closes nothing is not.
+    """
     command, outcome = draft.step.command, draft.outcome
     if draft.key == "escape":
         aimed = bool(later) and (later[0].target or later[0].step.command == "menu")
@@ -100,7 +103,7 @@ def _detour_from(kept: Sequence[Draft], closing: Draft, snapshots: Snapshots) ->
 
 
 def _absorb_preparation(draft: Draft, kept: list[Draft]) -> Draft:
-    """A verb finds its control and replaces its value, so the steps that did that are no longer needed."""
+    """Drop the earlier steps that found a control or emptied it, which the verb does for itself."""
     while kept and not (kept[-1].outcome.news or kept[-1].outcome.opened):
         last = kept[-1]
         # A link may stand just where the next page has its first field.
@@ -127,7 +130,7 @@ def _within_field(kept: Sequence[Draft], typing: Draft) -> bool:
 
 
 def _absorb_scrolling(draft: Draft, kept: list[Draft]) -> Draft:
-    """How far to scroll depends on the data, so it becomes a search."""
+    """Turn the scrolling before a step into a search, since how far to scroll depends on the data."""
     scrolls: list[Draft] = []
     while kept and kept[-1].step.command == "scroll" and "hold" not in kept[-1].params:
         if scrolls and scrolls[0].params.get("axis") != kept[-1].params.get("axis"):
@@ -167,7 +170,10 @@ def _is_named(target: Target) -> bool:
 
 
 def _finished(draft: Draft, following: Draft | None, prover: Prover, used: set[str]) -> list[Draft]:
-    """`used` names the parameters so far. Where the screen has another one's value, that is by chance."""
+    """Give a step its expectation.
+
+    `used` names the parameters so far. Where the screen has another one's value, that is by chance.
+    """
     step, waited, outcome = draft.step, draft.done.waited, draft.outcome
     named = [target for target in (*step.targets, *(following.step.targets if following else ())) if _is_named(target)]
     sought = next((target.text for target in named if target is not draft.target), "")

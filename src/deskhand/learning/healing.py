@@ -91,7 +91,10 @@ class Healer:
         self._recorder.note(f"Review the repair, and keep it with: patch {how}")
 
     async def _missing_identity(self, turn: Turn) -> str | None:
-        """A renamed button can be found again. A record that is absent cannot."""
+        """Return the words of a record that the target names and the screen lacks.
+
+        A renamed button can be found again. A record that is absent cannot.
+        """
         snapshot = await self._controller.snapshot()
         for written in (
             each for target in (turn.target, getattr(turn.step, "to", None)) if target for each in target.naming
@@ -123,7 +126,10 @@ def _with_secret_params(step: steps.Checked, turn: Turn) -> steps.Checked:
 
 
 def _briefing(turn: Turn, miss: Miss) -> str:
-    """A learned routine's description is the task that it was learned from, with that run's values."""
+    """Return what the repairing model is told.
+
+    A learned routine's description is the task that it was learned from, with that run's values.
+    """
     old = {name: default for name, default in turn.routine.params.items() if default and default.strip()}
     purpose = template.fill(Wording("", old).typed(turn.routine.description), {**old, **turn.values})
     values = ", ".join(f'{name} = "{turn.values[name]}"' for name in turn.routine.params if name in turn.values)

@@ -55,7 +55,7 @@ class Kept(Record):
 
 
 class KeptRoutines:
-    """Every method blocks."""
+    """The store of kept routines. Every method blocks."""
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self._folder = user_folder("data", env) / "routines"
@@ -64,7 +64,7 @@ class KeptRoutines:
         return self._folder / kept.id / ROUTINE
 
     def all(self, prefix: str = "") -> Iterator[Kept]:
-        """One that is damaged, or from a later release, is passed over."""
+        """Yield the kept routines. One that is damaged, or from a later release, is passed over."""
         for path in sorted(self._folder.glob(f"{prefix}*/{ABOUT}")):
             try:
                 yield Kept.model_validate_json(path.read_bytes()).model_copy(update={"id": path.parent.name})

@@ -53,8 +53,9 @@ def study(
     insist: bool = True,
     progress: Callable[[int, int], object] = max,
 ) -> LearnedRoutine:
-    """`params` are names for values in what was done. With None, the task's quoted text is tried.
+    """Learn a routine from inputs.
 
+    `params` are names for values in what was done. With None, the task's quoted text is tried.
     Without `insist`, a parameter that nothing used is a caution and not an error: a recording cannot be had again.
     """
     onnx.require("Learning a routine")

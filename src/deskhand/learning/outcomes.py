@@ -220,12 +220,12 @@ def _sign(text: Text, snapshot: Snapshot, wording: Wording, data: set[str], past
 
 
 def _is_same(first: str, second: str) -> bool:
-    """A line that is lit up, or has moved, is often read a little differently."""
+    """Return whether two lines are one. A line that is lit up, or has moved, is often read a little differently."""
     return matching.skeleton(first) == matching.skeleton(second)
 
 
 def _was_there(text: Text, before: Snapshot) -> bool:
-    """Also if it was then read in other pieces."""
+    """Return whether the text showed before, even if it was then read in other pieces."""
     under = sorted((each for each in before.texts if each.rect.intersect(text.rect).area), key=lambda each: each.rect.x)
     return matching.skeleton(text.text) in matching.skeleton("".join(each.text for each in under))
 

@@ -38,7 +38,7 @@ class Typed:
 async def record(
     desktop: Desktop, env: Mapping[str, str], stop: asyncio.Event, ready: Callable[[], None]
 ) -> list[RecordedInput]:
-    """Until `stop` is set or the Pause key is pressed. `env` names the X display that `desktop` shows."""
+    """Record until `stop` is set or the Pause key is pressed. `env` names the X display that `desktop` shows."""
     from deskhand.learning.listening import Listener
 
     heard: queue.SimpleQueue[Stroke] = queue.SimpleQueue()
@@ -63,14 +63,14 @@ async def record(
         last = await asyncio.to_thread(encode.png, await desktop.frame())
     finally:
         await asyncio.to_thread(listener.close)
-    takes = transcribe(strokes, last)
+    inputs = transcribe(strokes, last)
     by_ctrl_c = stop.is_set() and strokes and stopped - strokes[-1].time < 2
-    return _without_the_stop(takes) if by_ctrl_c else takes
+    return _without_the_stop(inputs) if by_ctrl_c else inputs
 
 
-def typed_values(takes: Sequence[RecordedInput], snapshots: Snapshots) -> list[Typed]:
-    """Blocks."""
-    return typed_in(drafts.draft_all(takes, Wording("", {}), snapshots))
+def typed_values(inputs: Sequence[RecordedInput], snapshots: Snapshots) -> list[Typed]:
+    """Return each text that was typed, with its field's caption. Blocks."""
+    return typed_in(drafts.draft_all(inputs, Wording("", {}), snapshots))
 
 
 def typed_in(drafted: Sequence[Draft]) -> list[Typed]:
@@ -85,13 +85,13 @@ def typed_in(drafted: Sequence[Draft]) -> list[Typed]:
     return list(found.values())
 
 
-def with_secrets(takes: Sequence[RecordedInput], secrets: Secrets) -> list[RecordedInput]:
-    def hidden(take: RecordedInput) -> RecordedInput:
-        if not isinstance(take.action, actions.Type):
-            return take
-        return replace(take, action=actions.Type(text=secrets.redact(take.action.text)))
+def with_secrets(inputs: Sequence[RecordedInput], secrets: Secrets) -> list[RecordedInput]:
+    def hidden(each: RecordedInput) -> RecordedInput:
+        if not isinstance(each.action, actions.Type):
+            return each
+        return replace(each, action=actions.Type(text=secrets.redact(each.action.text)))
 
-    return list(map(hidden, takes))
+    return list(map(hidden, inputs))
 
 
 def with_frame(stroke: Stroke, frames: Sequence[tuple[float, Frame]], earlier: Sequence[Stroke]) -> Stroke:
@@ -110,10 +110,10 @@ def with_frame(stroke: Stroke, frames: Sequence[tuple[float, Frame]], earlier: S
     return replace(stroke, before=encode.png(chosen))
 
 
-def _without_the_stop(takes: list[RecordedInput]) -> list[RecordedInput]:
-    """A terminal on the same display was brought to the front to press Ctrl-C in it."""
-    if not takes or takes[-1].action != actions.Press(keys="ctrl+c"):
-        return takes
-    back = takes[-2].action if len(takes) > 1 else None
+def _without_the_stop(inputs: list[RecordedInput]) -> list[RecordedInput]:
+    """Drop a final Ctrl-C, and the input that brought a terminal to the front for it."""
+    if not inputs or inputs[-1].action != actions.Press(keys="ctrl+c"):
+        return inputs
+    back = inputs[-2].action if len(inputs) > 1 else None
     switched = isinstance(back, actions.Click) or getattr(back, "keys", ()) == ("alt", "tab")
-    return takes[: -2 if switched else -1]
+    return inputs[: -2 if switched else -1]

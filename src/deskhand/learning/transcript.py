@@ -43,11 +43,11 @@ def transcribe(strokes: Sequence[Stroke], last: Shot) -> list[RecordedInput]:
             done[-1] = merged, done[-1][1], stroke.time
         else:
             done.append((action, first, stroke.time))
-    takes = [RecordedInput(action, first.before, last) for action, first, _ in done]
+    inputs = [RecordedInput(action, first.before, last) for action, first, _ in done]
     for index, (_, following, _) in enumerate(done[1:]):
         waited = following.time - done[index][2]
-        takes[index] = replace(takes[index], after=following.before, waited=_PAUSE * (waited > _PAUSE))
-    return [take for take in takes if not (isinstance(take.action, actions.Type) and not take.action.text)]
+        inputs[index] = replace(inputs[index], after=following.before, waited=_PAUSE * (waited > _PAUSE))
+    return [each for each in inputs if not (isinstance(each.action, actions.Type) and not each.action.text)]
 
 
 def _action(first: Stroke, last: Stroke) -> Action:

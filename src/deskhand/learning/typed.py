@@ -16,7 +16,7 @@ def receivers(
     """Return the input of each piece of a text with Tabs in it. A secret is in one that no other piece shows in."""
     found: dict[int, Control | None] = {}
     for n, piece in sorted(enumerate(pieces), key=lambda pair: bool(template.secret_names(pair[1]))):
-        free = [box for box in inputs_of(before, after) if box not in found.values()]
+        free = [box for box in inputs_of(before) if box not in found.values()]
         found[n] = _receiver(piece, free, after, effects, cleared or n > 0)
     return [found[n] for n in range(len(pieces))]
 
@@ -41,7 +41,7 @@ def _receiver(
     return boxes[0] if len(boxes) == 1 else None
 
 
-def inputs_of(before: Snapshot, after: Snapshot) -> list[Control]:
+def inputs_of(before: Snapshot) -> list[Control]:
     """Return the inputs that a text can replace. A text area with no caption is a document or a terminal."""
     return [each for each in before.inputs if each.kind != "area" or (each.caption and _is_in_a_form(each, before))]
 

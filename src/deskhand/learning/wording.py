@@ -49,7 +49,7 @@ class Wording:
         self._known = set(_NUMBER.findall(task))
 
     def hide(self, text: str) -> None:
-        """The screen has shown a secret as this."""
+        """Note that the screen has shown a secret as this."""
         self._hidden += filter(None, [matching.skeleton(text)])
 
     def is_private(self, text: str) -> bool:
@@ -58,14 +58,14 @@ class Wording:
         return shown or self._redact(text) != text
 
     def know(self, text: str) -> None:
-        """The routine has typed or chosen this, so a number in it is no accident."""
+        """Note that the routine has typed or chosen this, so a number in it is no accident."""
         self._known.update(_NUMBER.findall(text))
 
     def in_task(self, text: str) -> bool:
         return bool(_whole(text.strip(" :.?"), re.IGNORECASE).search(self.task)) and len(text) > 1
 
     def typed(self, text: str) -> str:
-        """Text to type, with each parameter's name in place of its value."""
+        """Return text to type, with each parameter's name in place of its value."""
         parts = re.split(rf"({SECRET.pattern})", text, flags=re.IGNORECASE)
         written = (self._named(part, 0, template.quote) if n % 3 == 0 else part for n, part in enumerate(parts))
         return "".join(part for n, part in enumerate(written) if n % 3 != 2)
@@ -76,14 +76,17 @@ class Wording:
         return self.seen(said).replace("＊", "*")
 
     def seen(self, text: str) -> str:
-        """Likewise for text read from the screen."""
+        """Return text from the screen, with each parameter's name in place of its value."""
         for name, value in self.values.items():
             if matching.closeness(text, matching.literal(value)):
                 return template.slot(name)
         return self._named(text, re.IGNORECASE, lambda rest: template.quote(rest.replace("*", "＊")))
 
     def name(self, text: str, shared: Collection[str] = ()) -> str:
-        """For a target. Around a parameter, all but the `shared` words that lead up to it may differ with its value."""
+        """Word a target.
+
+        Around a parameter, all but the `shared` words that lead up to it may differ with its value.
+        """
         pattern = re.sub(r" ?\(\d+\)$", " *", self.seen(text.rstrip(" :*") or text))
         if len(parts := _SLOTS.split(pattern)) < 3:
             return pattern
@@ -95,7 +98,7 @@ class Wording:
         return "".join([lead, *parts[1:-1], tail])
 
     def outcome(self, text: str, data: Collection[str] = ()) -> str:
-        """For an expected line. Dates, ids, counts, paths and `data` differ next time, unless asked for."""
+        """Word an expected line. Dates, ids, counts, paths and `data` differ next time, unless asked for."""
         dated = bool(re.search(r"\d", text))
 
         def word(match: re.Match[str]) -> str:
@@ -119,7 +122,7 @@ class Wording:
         return re.sub(r"\*(?: \*)+", "*", pattern)
 
     def steady(self, text: str) -> str:
-        """The longest stretch of the text that holds neither a number nor a parameter."""
+        """Return the longest stretch of the text that holds neither a number nor a parameter."""
         stretches = re.split(r"\S*(?:\{\{[^{}]+\}\}|[\d#＊])\S*", self.seen(text))
         return max((" ".join(each.split()[:5]).strip(" :.,-\"'") for each in stretches), key=len)
 

@@ -55,7 +55,7 @@ class Writer:
             (self._path.parent / name).write_bytes(data)
 
     def save(self, learned: LearnedRoutine) -> None:
-        """A routine that is there already is kept as NAME.bak, since a person may have edited it."""
+        """Write the routine. A routine that is there already is kept as NAME.bak, since a person may have edited it."""
         path, data = self._path, self.routine(learned).encode()
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -67,7 +67,7 @@ class Writer:
             raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
 
     def _name(self, picture: Picture, words: str) -> str:
-        """Named for its content, so that learning again never changes the picture of a routine that is kept."""
+        """Name a picture for its content, so that learning again never changes that of a routine that is kept."""
         word = "".join(re.findall(r"[a-z0-9]+", words.lower())[:1])[:16] or "image"
         name = f"{self._path.stem}.images/{word}-{hashlib.sha256(picture.data).hexdigest()[:6]}.png"
         self.images[name] = picture.data

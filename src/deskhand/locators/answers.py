@@ -148,7 +148,10 @@ async def until_answered(actor: Actor, patience: float) -> None:
 
 
 def shows_an_answer(before: Snapshot, now: Snapshot) -> bool:
-    """A pressed look, a focus ring or a clock is no answer, and neither is "Saving..."."""
+    """Return whether the application has answered.
+
+    A pressed look, a focus ring or a clock is no answer, and neither is "Saving...".
+    """
 
     def state(snapshot: Snapshot) -> Counter[object]:
         texts = Counter[object](text.text for text in snapshot.texts if not _CLOCK.search(text.text))

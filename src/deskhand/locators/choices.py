@@ -37,7 +37,10 @@ async def set_checked(actor: Actor, found: Found, wanted: bool, patience: float)
 
 
 async def is_checked(actor: Actor, found: Found, patience: float) -> bool:
-    """A click on a box whose state is not known could as well clear it as tick it, so that is a `Miss`."""
+    """Return whether a box is ticked.
+
+    A click on a box whose state is not known could as well clear it as tick it, so that is a `Miss`.
+    """
     return await _state(actor, found, patience)
 
 
@@ -241,7 +244,7 @@ def _item_finder(actor: Actor, before: Snapshot, origin: Rect, name: str) -> Cal
 
 
 async def _close_menus(actor: Actor, start: Snapshot, origin: Rect, depth: int) -> None:
-    """Escape goes on to close a dialog, so it is pressed only while a menu shows."""
+    """Press Escape, but only while a menu shows, since it goes on to close a dialog."""
     for _ in range(depth):
         now = await actor.controller.snapshot(await actor.controller.observe())
         try:

@@ -18,7 +18,7 @@ from deskhand.vision.changes import changes, only_recoloured
 
 
 def effects(before: Frame, after: Frame, pointers: Iterable[Point] = ()) -> list[Rect]:
-    """Where the screen changed by more than a caret, or than a control's shade under the pointer."""
+    """Return where the screen changed by more than a caret, or than a control's shade under the pointer."""
     found = [each for each in changes(before, after) if not each.is_caret and not each.is_faint]
     hovered = [each.rect for each in found if any(each.rect.grow(4).contains(point) for point in pointers)]
     hovers = [rect for rect in hovered if rect.height <= 100 and only_recoloured(before, after, rect)]
@@ -121,7 +121,10 @@ def _require_echo(sent: Input, snapshot: Snapshot, changed: Sequence[Rect]) -> N
 
 
 def _refuse_message_box(expect: Expect, frame: Frame, screen: ScreenReader, sent: Input) -> None:
-    """A refusal need not use a word of trouble, and it too changes the screen and covers what should go."""
+    """Raise `Miss` for a new message box.
+
+    A refusal need not use a word of trouble, and it too changes the screen and covers what should go.
+    """
     if expect.text or expect.image or any(map(is_acknowledgement, expect.line)):
         return
     buttons = [text for text in screen.read(frame).texts if is_acknowledgement(text.text)]

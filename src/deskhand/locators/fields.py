@@ -90,7 +90,10 @@ class _Filling:
 
     @property
     def _select_all(self) -> tuple[str, str]:
-        """Ctrl+A goes to the start of the line in Tk, and three clicks select nothing in Win32."""
+        """Return the keys that select the field's text.
+
+        Ctrl+A goes to the start of the line in Tk, and three clicks select nothing in Win32.
+        """
         return ("ctrl+end", "ctrl+shift+home") if self._field.kind == "area" else ("end", "shift+home")
 
     async def _empty(self) -> None:
@@ -126,7 +129,10 @@ class _Filling:
             await self._press("home", "shift+end")  # a mask or a default has stayed, and is typed over from its start
 
     async def _type(self) -> None:
-        """A space would press the button of a window that has taken the focus, so each word is seen to arrive first."""
+        """Type the value.
+
+        A space would press the button of a window that has taken the focus, so each word is seen to arrive first.
+        """
         words = [word for piece in self._entry.pieces for word in re.split(r"(?<=\S)(?=\s)(?![^{]*}})", piece) if word]
         for left, word in zip(range(len(words), 0, -1), words, strict=True):
             before = await self._require_front()

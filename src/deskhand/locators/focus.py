@@ -75,7 +75,7 @@ async def require_taken(actor: Actor, before: Frame, field: Control, patience: f
 
 
 async def require_for_secret(actor: Actor) -> None:
-    """Before a secret that names no field, see that one has the caret, and that a click just before put it there.
+    """See that a field has the caret, and that a click just before put it there, for a secret that names no field.
 
     A window with no fields, such as a terminal or a console, shows no sign, and is trusted.
     """

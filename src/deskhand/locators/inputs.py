@@ -53,7 +53,7 @@ def _is_tab(action: Action) -> bool:
 
 
 def may_commit(action: Action) -> bool:
-    """A shortcut may save, but the keys that edit and move do not."""
+    """Return whether an input may set something going. A shortcut may save, but the keys that edit and move do not."""
     if isinstance(action, Type):
         return "\n" in action.text
     if isinstance(action, Press | KeyDown):

@@ -62,7 +62,7 @@ def by_picture(target: Target, frame: Frame) -> Found | None:
 
 
 def sightings(frame: Frame, picture: Picture, part: Rect) -> list[Point]:
-    """Where the picture's corner would be, for each place that resembles this part of it without its margin."""
+    """Return where the picture's corner would be, for each place that resembles this part of it without its margin."""
     margin = min(part.height // 3, part.width // 4)
     core = Rect(part.x + margin, part.y + 1, part.width - 2 * margin, part.height - 2)
     return [Point(at.x - core.x, at.y - core.y) for at in match.resembling(frame, picture.pixels[core.slices])]
@@ -90,7 +90,7 @@ def pictured(target: Target, frame: Frame) -> list[Found]:
 
 
 def _shifted(target: Target, found: Found, snapshot: Snapshot | None) -> Found:
-    """The offset grows with the thing that it is measured from."""
+    """Return the match moved by the target's offset, which grows with the thing that it is measured from."""
     assert target.offset
     anchor = found.evidence[-1] if target.text else found.rect
     scale = anchor.width / target.at.width if target.at and target.at.width else 1
@@ -142,7 +142,7 @@ def nearest(target: Target, snapshot: Snapshot) -> list[Rect]:
 
 
 def what_was_tried(target: Target, snapshot: Snapshot | None) -> str:
-    """For a target of which there is no trace."""
+    """Return what was looked for, to explain a target of which there is no trace."""
     ways = [f"at {target.at.centre}"] if target.at else []
     ways += ["by image"] if target.image else []
     ways += ["by text"] if target.needs_ocr else []

@@ -65,7 +65,7 @@ class Picture:
 
     @classmethod
     def cut(cls, frame: Frame, legend: Legend) -> Self:
-        """`legend` is in the frame's pixels."""
+        """Cut a picture out of a frame. `legend` is in the frame's pixels."""
         shown = [*legend.parts, *filter(None, [legend.neighbour])]
         whole = bounds(shown)
         pixels = np.full((whole.height, whole.width, 3), 255, np.uint8)

@@ -179,7 +179,10 @@ class TableReader:
         return (await waiting.until(self._actor, look, self._patience))[0]
 
     def _ends_in_view(self, snapshot: Snapshot, table: Table) -> bool:
-        """A spreadsheet has no last column, so it ends where two are empty."""
+        """Return whether the table's last column shows.
+
+        A spreadsheet has no last column, so it ends where two are empty.
+        """
         if not sheets.is_lettered(self._headings):
             return False
         return not any(

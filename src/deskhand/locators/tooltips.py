@@ -89,7 +89,7 @@ async def search(actor: Actor, target: Target) -> Found | None:
 async def _read(
     controller: Controller, before: Frame, point: Point, move: Callable[[Point], Awaitable[bool]], stale: str = ""
 ) -> str:
-    """`stale` is the tooltip of the icon before, which lingers."""
+    """Rest on a point and return its tooltip. `stale` is the tooltip of the icon before, which lingers."""
     if not await move(point._replace(x=point.x - 1)) or not await move(point):
         return ""
     await _until(controller, lambda frame: tooltip_at(before, frame, point) not in ("", stale))

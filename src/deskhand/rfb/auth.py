@@ -17,7 +17,7 @@ def vnc_response(password: str, challenge: bytes) -> bytes:
 
 
 def password_file(password: str) -> bytes:
-    """What `vncpasswd` writes. The key is public, so this hides the password only from a glance."""
+    """Return what `vncpasswd` writes. The key is public, so this hides the password only from a glance."""
     return _des(bytes([23, 82, 107, 6, 35, 78, 88, 7]), _eight_bytes(password))
 
 
@@ -26,13 +26,13 @@ def _eight_bytes(password: str) -> bytes:
 
 
 def _des(key: bytes, data: bytes) -> bytes:
-    """VNC's DES takes the bits of each byte of the key in reverse."""
+    """Encrypt with VNC's DES, which takes the bits of each byte of the key in reverse."""
     key = bytes(int(f"{byte:08b}"[::-1], 2) for byte in key)
     return Cipher(TripleDES(key * 3), modes.ECB()).encryptor().update(data)
 
 
 def apple_response(username: str, password: str, generator: int, prime: bytes, server_key: bytes) -> bytes:
-    """The credentials under a key agreed by Diffie-Hellman, followed by our half of the agreement."""
+    """Return the credentials under a key agreed by Diffie-Hellman, followed by our half of the agreement."""
     modulus = int.from_bytes(prime)
     if not 1 < int.from_bytes(server_key) < modulus - 1:
         raise ProtocolError("its Diffie-Hellman key is not valid")
@@ -51,5 +51,5 @@ def _apple_field(text: str) -> bytes:
 
 
 def encode(text: str) -> bytes:
-    """Bytes of an argument or a variable that were not UTF-8 go out as they came in."""
+    """Return the text as UTF-8. Bytes of an argument or a variable that were not UTF-8 go out as they came in."""
     return text.encode(errors="surrogateescape")

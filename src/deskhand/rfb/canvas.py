@@ -39,7 +39,7 @@ class Canvas:
         return self._pixels[region.slices]
 
     def paint(self, region: Rect) -> Pixels:
-        """The pixels for a decoder to write to."""
+        """Return the pixels for a decoder to write to."""
         target = self.view(region)
         if region.area:
             self._painted += region.area
@@ -63,7 +63,7 @@ class Canvas:
 
 
 def from_wire(data: bytes, width: int) -> Pixels:
-    """Rows of pixels in the format that we ask servers for, as RGB."""
+    """Return rows of pixels in the format that we ask servers for, as RGB."""
     return cast(Pixels, cv2.cvtColor(np.frombuffer(data, np.uint8).reshape(-1, width, 4), cv2.COLOR_BGRA2RGB))
 
 

@@ -110,7 +110,7 @@ class Client:
         return b""
 
     def probe(self) -> tuple[int, bytes]:
-        """A question that every server must answer, and what `probes_answered` will reach when it has."""
+        """Return a question that every server must answer, and what `probes_answered` will reach when it has."""
         self._probes_sent += 1
         if Encoding.FENCE in self.features:
             flags = messages.FENCE_REQUEST | messages.FENCE_BLOCK_BEFORE
@@ -122,7 +122,10 @@ class Client:
         return self._probes_sent, question
 
     def offer_clipboard(self, text: str | None) -> bytes:
-        """None withdraws our text. Without the extended clipboard, the text must be Latin-1, except for wayvnc."""
+        """Return the message that offers a text.
+
+        None withdraws our text. Without the extended clipboard, the text must be Latin-1, except for wayvnc.
+        """
         self.clipboard, self.clipboard_waiting, self._offer = text, False, text
         if Clip.NOTIFY in self.clipboard_abilities:
             return self._clipboard_reply(Clip.PEEK)

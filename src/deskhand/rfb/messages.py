@@ -13,7 +13,7 @@ FENCE_BLOCK_AFTER = 2
 
 
 def set_pixel_format() -> bytes:
-    """Blue, green, red and a spare byte: what nearly every server holds already."""
+    """Ask for blue, green, red and a spare byte: what nearly every server holds already."""
     return struct.pack(">B3xBB??HHHBBB3x", 0, 32, 24, False, True, 255, 255, 255, 16, 8, 0)
 
 
@@ -34,7 +34,10 @@ def qemu_key(keysym: int, scancode: int, down: bool) -> bytes:
 
 
 def pointer(at: Point, buttons: int, *, extended: bool = False) -> bytes:
-    """Bit n of `buttons` is X11's button n + 1. Only an extended message has room for the ninth."""
+    """Return a pointer message.
+
+    Bit n of `buttons` is X11's button n + 1. Only an extended message has room for the ninth.
+    """
     if extended and buttons >> 7:
         return struct.pack(">BBHHB", 5, buttons & 0x7F | 0x80, *at, buttons >> 7)
     return struct.pack(">BBHH", 5, buttons, *at)

@@ -50,7 +50,7 @@ class Parser:
         return self._events.popleft() if self._events else None
 
     def close(self) -> None:
-        """The reader refers back to us: without this, the canvas would linger until a garbage collection."""
+        """Drop the reader, which refers back to us: the canvas would otherwise linger until a garbage collection."""
         self._reader.close()
 
     def _messages(self) -> Reads[None]:
@@ -154,7 +154,10 @@ def _cut_text() -> Reads[Event]:
 
 
 def _text(data: bytes) -> str:
-    """The old message is Latin-1 by the book and UTF-8 on several servers. Latin-1 is almost never valid UTF-8."""
+    """Decode a clipboard's text.
+
+    The old message is Latin-1 by the book and UTF-8 on several servers. Latin-1 is almost never valid UTF-8.
+    """
     try:
         return data.decode()
     except UnicodeDecodeError:

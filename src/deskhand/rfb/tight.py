@@ -63,7 +63,7 @@ def _rows(stream: Inflater, height: int, row: int) -> Reads[Pixels]:
 
 
 def _length() -> Reads[int]:
-    """One to three bytes, so never more than 4 MB."""
+    """Read a length of one to three bytes, so never more than 4 MB."""
     length = 0
     for shift in (0, 7):
         part = yield from wire.byte()
@@ -74,7 +74,10 @@ def _length() -> Reads[int]:
 
 
 def _undo_gradient(errors: Pixels) -> Pixels:
-    """A pixel is predicted from those above and to its left, so each diagonal can be done at once."""
+    """Undo the gradient filter.
+
+    A pixel is predicted from those above and to its left, so each diagonal can be done at once.
+    """
     height, width, _ = errors.shape
     done = np.zeros((height + 1, width + 1, 3), np.int16)
     for diagonal in range(height + width - 1):

@@ -50,7 +50,7 @@ def skip(length: int) -> Reads[None]:
 
 
 def message() -> Reads[str]:
-    """A name or a reason, made safe to show."""
+    """Return a name or a reason, made safe to show."""
     data = yield from bounded((yield from u32()), _MAX_MESSAGE, "a message")
     text = data.decode(errors="replace")[:300]
     return "".join(character if character.isprintable() else " " for character in text).strip()
@@ -83,5 +83,5 @@ class Inflater:
 
 
 def compressed(length: int, inflated: int) -> Reads[bytes]:
-    """Compressed data, which has no reason to be much longer than what it holds."""
+    """Return compressed data, which has no reason to be much longer than what it holds."""
     return (yield from bounded(length, inflated + inflated // 4 + 1024, "compressed data"))

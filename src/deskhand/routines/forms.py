@@ -47,7 +47,7 @@ def _keys(kind: Any) -> dict[str, Key]:
 
 @dataclass(frozen=True)
 class Target(targets.Target):
-    """With its `{{name}}`s still in it."""
+    """A target as a file has it, with its `{{name}}`s still in it."""
 
     text: Annotated[str, Form("phrase", "All that it says. * stands for anything.")] = ""
     label: Annotated[str, Form("phrase", "The caption beside a field or a list.")] = ""
@@ -83,7 +83,7 @@ class Target(targets.Target):
 
 @dataclass(frozen=True)
 class Expect(targets.Expect):
-    """With its `{{name}}`s still in it."""
+    """An expectation as a file has it, with its `{{name}}`s still in it."""
 
     text: Annotated[tuple[str, ...], Form("phrases", "Somewhere on the screen. * is anything and # a number.")] = ()
     line: Annotated[tuple[str, ...], Form("phrases", "A whole line.")] = ()

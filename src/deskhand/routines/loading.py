@@ -76,7 +76,7 @@ class _Loader:
         self._callers: list[str] = []
 
     def parse(self, data: bytes, source: str, file: str) -> Routine:
-        """`file` is its path from the first routine's folder."""
+        """Read one routine. `file` is its path from the first routine's folder."""
         root, folder = parse_document(data, source), posixpath.dirname(file)
         reader = Reader(
             lambda name: self._picture(posixpath.join(folder, name)),
@@ -161,7 +161,7 @@ def _declared(node: Node, reader: Reader) -> dict[str, Param]:
 
 
 def _with_params(routine: Routine, declared: Mapping[str, Param] | None) -> Routine:
-    """Without a `params` section, each name that the steps use is required."""
+    """Return the routine with its parameters. Without a `params` section, each name that the steps use is required."""
     has_loops = any(isinstance(step, flow.ForEach) for _, step in routine.walk(calls=False))
     check = NameCheck(routine.name, declared, has_loops=has_loops)
     for name in SECTIONS:

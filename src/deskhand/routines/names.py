@@ -21,7 +21,7 @@ class NameCheck:
         """What has been read."""
 
     def block(self, block: Sequence[RoutineStep], at: Cursor, first: int = 1, rows: Sequence[str] = ()) -> None:
-        """`rows` are the names that the loops around it give to their rows."""
+        """Check a block's names. `rows` are the names that the loops around it give to their rows."""
         for number, step in enumerate(block, first):
             here = at.down(number)
             if isinstance(step, flow.ForEach) and step.in_ not in self._tables:

@@ -70,7 +70,7 @@ class _Overtaken(Exception):
 
 
 class Player:
-    """It remembers, from one step to the next, the fields that were set and the input that may yet be answered."""
+    """Plays steps, and remembers between them the fields that were set and the input that may yet be answered."""
 
     def __init__(self, playback: Playback, attend: Callable[[], Awaitable[bool]] | None = None) -> None:
         """`attend` deals with an interruption, and returns whether there was one."""
@@ -335,7 +335,7 @@ class Player:
         return bool(step.changed)
 
     async def _verify(self, sent: Input | None) -> None:
-        """The verbs have proved a tick and a typed text already."""
+        """Wait for the step's expectation. The verbs have proved a tick and a typed text already."""
         turn, following = self._turn, next(iter(self._turn.later), None)
         expect = replace(turn.expect, checked=None, typed=None, value=None)
         if sent and sent.closed and not isinstance(turn.step, steps.Await):  # it showed during a repair

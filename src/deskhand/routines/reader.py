@@ -60,7 +60,7 @@ def entries(node: Node, what: str, keys: Collection[str]) -> dict[str, Node]:
 
 
 class Reader:
-    """Each `Form` is read by the method of its name, from a node and the words for it in an error."""
+    """Reads steps: each `Form` by the method of its name, from a node and the words for it in an error."""
 
     def __init__(self, picture: Callable[[str], Picture], call: Callable[[str], object]) -> None:
         self._picture, self._call = picture, call
@@ -288,7 +288,10 @@ def _command(node: Node, what: str) -> str:
 
 
 def _value(node: Node, what: str, key: str) -> object:
-    """Words keep their characters; whatever else looks like a number is one, in quotes or not."""
+    """Return a node's value.
+
+    Words keep their characters; whatever else looks like a number is one, in quotes or not.
+    """
     if key == "text":
         return node.words(what)
     if isinstance(node.value, list):

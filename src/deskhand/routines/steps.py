@@ -243,7 +243,7 @@ class Saving(Checked):
     path: Annotated[str, Form("text", "The file to write, from the working folder.")] = ""
 
     def file(self, values: Values) -> Path:
-        """Only a value that opens the path may hold folders."""
+        """Return the file to write. Only a value that opens the path may hold folders."""
         first = self.path.index("}}") + 2 if self.path.startswith("{{") and "}}" in self.path else 0
         rest = template.fill(self.path[first:], values, lambda value: re.sub(r"[/\\\0]|^\.+$", "_", value))
         path = template.fill(self.path[:first], values) + rest

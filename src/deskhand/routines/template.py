@@ -26,7 +26,7 @@ def slot(name: str) -> str:
 
 
 def quote(text: str) -> str:
-    """So that what looks like a parameter stays as it is."""
+    """Escape a text, so that what looks like a parameter stays as it is."""
     return _SLOT.sub(lambda match: f"{{{{{match[0]}}}}}" if match[2] else match[0], text)
 
 
@@ -53,7 +53,7 @@ def fill(text: str, values: Values, convert: Callable[[str], str] = str) -> str:
 
 
 def fill_for_typing(text: str, values: Values) -> list[str]:
-    """The filled text, cut wherever a value would otherwise reach the keyboard as a secret's placeholder."""
+    """Return the filled text, cut wherever a value would otherwise reach the keyboard as a secret's placeholder."""
     filled, own, end = "", set[int](), 0
     for match in [*_SLOT.finditer(text), None]:
         written = text[end : match.start() if match else None]

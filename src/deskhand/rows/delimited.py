@@ -20,7 +20,7 @@ _ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|#{3,})")
 
 
 def read_delimited(data: bytes, source: str, names: Collection[str], encoding: str | None) -> tuple[list[Line], bool]:
-    """The lines, and whether their encoding was a guess."""
+    """Return the lines, and whether their encoding was a guess."""
     text, guessed = _decode(data, source, encoding)
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() - 1 :]
@@ -47,7 +47,7 @@ def _decode(data: bytes, source: str, encoding: str | None) -> tuple[str, bool]:
 
 
 def _lines(text: str, separator: str, source: str) -> Iterator[Line]:
-    """Those that are not blank."""
+    """Yield the lines that are not blank."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
     try:
@@ -63,7 +63,7 @@ def _lines(text: str, separator: str, source: str) -> Iterator[Line]:
 
 
 def _fit(text: str, separator: str, names: Collection[str], source: str) -> tuple[int, bool, int, int]:
-    """Larger for a likelier separator. The header decides; under a lone heading, the rows do."""
+    """Score a separator: larger for a likelier one. The header decides; under a lone heading, the rows do."""
     lines: list[Line] = []
     with contextlib.suppress(UsageError):  # the right separator's error is raised when the file is read in earnest
         lines.extend(itertools.islice(_lines(text, separator, source), 1000))

@@ -33,12 +33,12 @@ class Line(NamedTuple):
 
 
 def find_header(lines: Sequence[Line], names: Collection[str]) -> tuple[int, int]:
-    """How many of the names the likeliest header has, and its index. `lines` must not be empty."""
+    """Return how many of the names the likeliest header has, and its index. `lines` must not be empty."""
     keys = set(map(heading_key, names))
     found = [len(keys.intersection(map(heading_key, line.filled))) for line in lines[:HEADER_WITHIN]]
     return max(found), found.index(max(found))
 
 
 def tidy(text: str) -> str:
-    """Without the space around it that nobody can see in a spreadsheet."""
+    """Return the text without the space around it that nobody can see in a spreadsheet."""
     return text.strip().strip("\ufeff\u200b").strip()

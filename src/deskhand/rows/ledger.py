@@ -15,7 +15,10 @@ from deskhand.runs.timeline import Timeline
 
 
 def files_for(rows: Path, routine: str, env: Mapping[str, str]) -> tuple[Path, Path]:
-    """The progress file and the usual results file. Each routine has its own, so two can work through one table."""
+    """Return the progress file and the usual results file.
+
+    Each routine has its own, so two can work through one table.
+    """
     rows = rows.resolve()
     folder = rows.parent
     if not os.access(folder, os.W_OK):
@@ -69,11 +72,11 @@ class Ledger:
             yield f"The file no longer has {_rows(gone)} begun earlier. A row whose values were edited is a new row."
 
     def release(self, row: Row) -> None:
-        """A person said to run a doubtful row again."""
+        """Record that a person said to run a doubtful row again."""
         del self.results[row.number]
 
     def confirm(self, row: Row) -> None:
-        """A person said that a doubtful row went through."""
+        """Record that a person said that a doubtful row went through."""
         entry = self._entries[row.number]
         about = {"run_id": Path(entry.run_dir).name, "run_dir": entry.run_dir}
         result = RunResult(status="succeeded", answer="A person said that it went through.", **about)
@@ -82,7 +85,7 @@ class Ledger:
         self.results[row.number] = self._of(row, result, skipped=True)
 
     def begin(self, row: Row, run_dir: Path, desktop: str) -> None:
-        """Must return before the row's run can act."""
+        """Record that a row has begun. This must return before the row's run can act."""
         slot = self._entries[row.number].slot if row.number in self._entries else self._progress.new_slot()
         where = {"routine": self._routine, "desktop": desktop, "run_dir": str(run_dir.absolute())}
         entry = Entry.model_validate({"slot": slot, "values": self._values(row), **where})
@@ -105,7 +108,10 @@ class Ledger:
         return self._of(row, RunResult(status=status, error=error, run_id=Path(run_dir).name, run_dir=run_dir))
 
     def summary(self, halt: tuple[Status, str | None] | None, results_file: Path | None) -> RowsResult:
-        """`halt` is why the rows were left, if they were. Steps and usage count this start alone."""
+        """Return the result of all rows.
+
+        `halt` is why the rows were left, if they were. Steps and usage count this start alone.
+        """
         left = self.to_run()
         for row in left:
             self.results[row.number] = self.without_run(row, "cancelled", "Not run.")

@@ -27,7 +27,7 @@ class _Unsupported(Exception):
 
 
 def format_cell(value: object, number_format: str, date_format: str | None = None) -> Cell:
-    """`date_format` stands in for a format that follows the computer's region."""
+    """Return a value as its cell shows it. `date_format` stands in for a format that follows the computer's region."""
     try:
         match value:
             case None:
@@ -55,7 +55,7 @@ def format_cell(value: object, number_format: str, date_format: str | None = Non
 
 
 def _sections(number_format: str) -> list[list[str]]:
-    """The tokens for positive numbers, negative ones, zero and text."""
+    """Return the tokens for positive numbers, negative ones, zero and text."""
     sections: list[list[str]] = [[]]
     for token in _TOKEN.findall(_COLOUR.sub("", number_format or "General")):
         if token == ";":

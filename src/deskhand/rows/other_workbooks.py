@@ -22,7 +22,7 @@ _REGIONAL = {14: "mm-dd-yy", 22: "m/d/yy h:mm"}
 
 
 def read_ods(data: bytes, source: str, sheet: str | None, date_format: str | None) -> dict[str, list[Line]]:
-    """The format stores the text that each cell shows."""
+    """Return the lines of an ods file's sheets. The format stores the text that each cell shows."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if archive.getinfo("content.xml").file_size > MAX_UNPACKED:

@@ -106,7 +106,7 @@ class ProgressFile:
         self._slots = max(self._slots, entry.slot)
 
     def match(self, rows: Sequence[Mapping[str, str]]) -> list[Earlier | None]:
-        """For each row's values, the slot that it had before."""
+        """Return for each row's values, the slot that it had before."""
         found: list[Earlier | None] = [None] * len(rows)
         # Where there are fewer identical rows than slots, those that may have been entered come first.
         free = {e.slot: e for e in sorted(self.entries.values(), key=lambda e: (not e.finished, not e.sent, e.slot))}
@@ -133,7 +133,7 @@ def _key(values: Mapping[str, str], names: Sequence[str], exact: bool) -> tuple[
 
 
 def _loosely(value: str) -> str:
-    """The same before and after a spreadsheet has had its way with zeros, dates and accents."""
+    """Return a key that is the same before and after a spreadsheet has changed zeros, dates and accents."""
     value = re.sub(r"([.,]\d*?)0+$", r"\1", value.casefold())
     parts = [part.lstrip("0") for part in re.findall(r"[0-9]+|[a-z]+", value)]
     return " ".join(sorted(filter(None, parts))) or value
@@ -141,7 +141,7 @@ def _loosely(value: str) -> str:
 
 @contextlib.contextmanager
 def open_progress(path: Path, *, afresh: bool = False) -> Iterator[ProgressFile]:
-    """For one process at a time, since two would each enter every row."""
+    """Open a progress file for one process at a time, since two would each enter every row."""
     lock = FileLock(path.with_name(f".{path.name}.lock"), mode=0o600, thread_local=False)
     with contextlib.ExitStack() as stack:
         try:

@@ -22,7 +22,7 @@ class RowResult(RunResult):
 
 
 class RowsResult(RunResult):
-    """`succeeded` only if every row has. The run that it names is the one that decided the status."""
+    """A batch's result, `succeeded` only if every row has. The run that it names decided the status."""
 
     rows: tuple[RowResult, ...]
     results_file: str | None = None
@@ -33,7 +33,7 @@ class RowsResult(RunResult):
 
 
 class ResultsFile:
-    """Methods raise `OSError`. Nothing reads the file back, so people are free to edit or delete it."""
+    """The CSV of results. Methods raise `OSError`. Nothing reads it back, so people may edit or delete it."""
 
     def __init__(
         self,

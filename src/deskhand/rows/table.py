@@ -63,8 +63,9 @@ def read_table(
     fixed: Collection[str] = (),
     secret: Collection[str] = (),
 ) -> Table:
-    """`params` maps names to defaults. One whose default is None needs a column, and a value in every row.
+    """Read and check a file of rows.
 
+    `params` maps names to defaults. One whose default is None needs a column, and a value in every row.
     `fixed` names those that have been given one value for all rows. No message quotes a `secret` one.
     """
     params = {name: default for name, default in params.items() if name not in fixed}
@@ -163,7 +164,7 @@ def _read(path: Path) -> bytes:
 def _read_sheet(
     data: bytes, path: Path, params: Mapping[str, str | None], reading: Reading
 ) -> tuple[str | None, list[Line]]:
-    """The title and lines of the one sheet that has the parameters' columns."""
+    """Return the title and lines of the one sheet that has the parameters' columns."""
     from deskhand.rows import other_workbooks, workbook
 
     is_ods = b"opendocument.spreadsheet" in data[:100]
@@ -208,7 +209,7 @@ def _columns(source: str, header: Line, params: Mapping[str, str | None], *, quo
 
 
 def _ragged(header: Line, body: list[Line]) -> Iterator[tuple[int, str]]:
-    """A separator inside an unquoted value moves the rest of its row one column on."""
+    """Yield the rows that are too wide, as when a separator inside an unquoted value moves the rest one column on."""
     lengths = {len(line.cells) for line in body}
     width = max(column for column, heading in enumerate(header.cells, 1) if heading)
     for line in body:
@@ -219,7 +220,7 @@ def _ragged(header: Line, body: list[Line]) -> Iterator[tuple[int, str]]:
 
 
 def _misplaced(header: Line, above: list[Line], body: list[Line], *, quote: bool) -> Iterator[tuple[int, str]]:
-    """Rows that were sorted above the header, and remarks and totals that would be taken for rows."""
+    """Yield rows that were sorted above the header, and remarks and totals that would be taken for rows."""
     width = len(header.filled)
     if above and above[-1].number == header.number - 1 and len(above[-1].filled) >= width > 1:
         yield (

@@ -29,7 +29,7 @@ _LINE_HEIGHT = 60
 
 
 def text_left_behind(run_dir: Path, now: Frame) -> bool:
-    """False also where the run's record is gone, and there is nothing to compare."""
+    """Return whether a row's text still shows. False where the run's record is gone, with nothing to compare."""
     with contextlib.suppress(OSError, UsageError):
         timeline = Timeline.read(run_dir)
         for before, after in _typing(timeline):
@@ -60,7 +60,7 @@ def is_own(step: Step) -> bool:
 
 
 def _typing(timeline: Timeline) -> list[tuple[str, str | None]]:
-    """The frames before and after each text that was added to a field, and not sent off with Enter."""
+    """Return the frames before and after each text that was added to a field, and not sent off with Enter."""
     steps = [(entry.step, entry.frame) for entry in timeline.entries] + [(timeline.cut_off, timeline.frame)]
     typed: list[tuple[str, str | None]] = []
     cleared = False

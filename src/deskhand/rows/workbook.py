@@ -25,7 +25,7 @@ _NO_VALUE = Unclear("its formula has no stored value. Open the workbook in a spr
 
 
 def read_workbook(data: bytes, source: str, sheet: str | None, date_format: str | None) -> dict[str, list[Line]]:
-    """The named sheet, or else every visible one."""
+    """Return the named sheet, or else every visible one."""
     try:
         with warnings.catch_warnings(action="ignore"):  # about features that reading values does not need
             never_calculated = _check_archive(data, source)
@@ -81,7 +81,7 @@ def _cell(cell: Any, date_format: str | None) -> Cell:
 
 
 def _survey(sheet: Any, never_calculated: bool) -> tuple[set[int], dict[int, list[int]], dict[int, list[int]]]:
-    """Hidden rows; and by row, the columns of formulas without a value, and of cells merged with the one above.
+    """Return hidden rows; and by row, the columns of formulas without a value, and of cells merged from above.
 
     openpyxl tells of these only when it holds a whole workbook in memory, and then twice over for the formulas.
     """

@@ -31,7 +31,7 @@ Approver = Callable[[ApprovalRequest], Awaitable[Answer | bool | None] | Answer 
 
 
 def whole_text(action: Action) -> str | None:
-    """The text, where the action's description cuts it short. Nobody should approve what they cannot read."""
+    """Return the text, where the action's description cuts it short. Nobody should approve what they cannot read."""
     text = action.text if isinstance(action, Type | SetClipboard | Named) else ""
     return text if text and repr(text) not in str(action) else None
 

@@ -43,7 +43,7 @@ class Store:
         return given if given and name in (given.name, self._env["VNC_SERVER"]) else None
 
     def list(self) -> list[Credential]:
-        """In the order in which they are looked up."""
+        """Return the entries, in the order in which they are looked up."""
         found: dict[str, Credential] = {}
         for credential in (*self._keyring.all().values(), *self._file.all().values(), self.from_environment()):
             if credential:
@@ -69,7 +69,7 @@ class Store:
         return replace(credential, source=str(self.file))
 
     def delete(self, name: str) -> bool:
-        """Whether there was such an entry."""
+        """Remove an entry, and return whether there was one."""
         return any([self._file.delete(name), self._keyring.delete(name)])
 
     def from_environment(self) -> Credential | None:
@@ -90,7 +90,7 @@ def default_desktop(env: Mapping[str, str]) -> str:
 
 
 def resolve(desktop: str | None, password: str | None, env: Mapping[str, str]) -> Destination:
-    """May wait on the keyring, so keep it off the event loop."""
+    """Return a desktop's address and password. It may wait on the keyring, so keep it off the event loop."""
     wanted = (default_desktop(env) if desktop is None else desktop).strip()
     if _is_built_in(wanted):
         parse_monitor(wanted)
@@ -125,7 +125,7 @@ def _is_built_in(text: str) -> bool:
 
 
 def _with_port(address: str) -> str:
-    """In a store, a host alone means its first display."""
+    """Return the address with a port: in a store, a host alone means its first display."""
     return address if ":" in address else f"vnc://{address}"
 
 

@@ -52,14 +52,14 @@ class Secrets:
         return PLACEHOLDER.sub(value, text)
 
     def redact_proposed(self, proposed: Proposed) -> Proposed:
-        """A model that has read a value off the screen may type it: that becomes typing the secret."""
+        """Return the action with placeholders: typing a value that was read on the screen becomes typing the secret."""
         action = proposed.action
         if isinstance(action, Type | SetClipboard | Named):
             action = action.model_copy(update={"text": self.redact(action.text)})
         return proposed.model_copy(update={"action": action, "reason": self.redact(proposed.reason)})
 
     def redact(self, text: str) -> str:
-        """With each value put back to its placeholder, in case a task, a model or a check spells it out."""
+        """Put each value back to its placeholder, in case a task, a model or a check spells it out."""
         if not self._values:
             return text
         return self._pattern.sub(lambda m: placeholder(self._names[m[0]]) if m[0] in self._names else m[0], text)

@@ -117,7 +117,7 @@ class KeyringStore:
         return {name: found for name in self._names() if (found := self.get(name))}
 
     def set(self, credential: Credential) -> bool:
-        """Whether the keyring took it."""
+        """Store an entry, and return whether the keyring took it."""
         entry = {"server": credential.address, "password": credential.password}
         if credential.username:
             entry["username"] = credential.username

@@ -157,8 +157,9 @@ class _Layout:
         return [(gap, line)] if clear and gap < _FARTHEST * max(10, line.rect.height) else []
 
     def _is_clear(self, way: Rect, control: Control, line: Line) -> bool:
-        """An icon may stand between a caption and its control, as a button for help often does.
+        """Return whether nothing stands between a caption and its control.
 
+        An icon may stand between a caption and its control, as a button for help often does.
         So may the box that switches an input on.
         """
         slight = ("icon", *(TOGGLES if control.kind in INPUTS else ()))

@@ -103,7 +103,10 @@ def _is_bar(blob: Rect, field: Rect) -> bool:
 
 
 def _is_block(frame: Frame, field: Rect, blob: Rect) -> bool:
-    """The letter before a selection may touch it, so only the columns that reach both ends count."""
+    """Return whether the ink is a solid block.
+
+    The letter before a selection may touch it, so only the columns that reach both ends count.
+    """
     part = _marks(frame, field)[blob._replace(x=blob.x - field.x, y=blob.y - field.y).slices]
     part = part[:, (part[0] & part[-1]) > 0]
     return bool(part.shape[1] > 2 and part.mean() > 0.6)

@@ -229,7 +229,7 @@ def _first_cell(text: Text) -> str:
 
 
 def _is_word(letter: str) -> bool:
-    """Scripts without spaces have no edges to their words."""
+    """Return whether a letter belongs to a word. Scripts without spaces have no edges to their words."""
     return letter.isalnum() and unicodedata.east_asian_width(letter) != "W"
 
 

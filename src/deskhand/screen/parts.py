@@ -66,7 +66,7 @@ class Line:
 
     @cached_property
     def text(self) -> Text | None:
-        """None if there turn out to be no letters."""
+        """Its text, or None if there turn out to be no letters."""
         return self.read(self.rect)
 
     def text_on(self, kind: str) -> Text | None:
@@ -146,7 +146,7 @@ class Control:
 
     @property
     def value(self) -> str | None:
-        """None for what holds no text, and for a password."""
+        """What it holds. None for what holds no text, and for a password."""
         if self.kind == "area":
             return "\n".join(text.text for row in in_rows(self.lines) if (text := words_of(row)))
         return None if self.kind not in INPUTS or self.hidden else self.content.text if self.content else ""
@@ -208,7 +208,7 @@ class Control:
 
 
 def _is_icon(line: Line) -> bool:
-    """An eye or a cross at the end of a field is read as one strange character."""
+    """Return whether a line is an icon: an eye or a cross at the end of a field is read as one strange character."""
     return bool(
         line.text and len(line.text.text) == 1 and (line.text.text not in READABLE or line.text.text == UNKNOWN)
     )

@@ -15,7 +15,7 @@ from deskhand.vision.yolo import Yolo
 
 
 class ScreenReader:
-    """It works only near what has changed since the last frame, and what it remembers never changes an answer.
+    """Makes snapshots, working only near what has changed. What it remembers never changes an answer.
 
     `recogniser` is a PaddleOCR network for further scripts, and `yolo` a user's own model of controls.
     """
@@ -30,7 +30,7 @@ class ScreenReader:
         self._reading = threading.Lock()  # a cancelled run can leave its thread in here
 
     def read(self, frame: Frame) -> Snapshot:
-        """Blocks."""
+        """Return a frame's snapshot. Blocks."""
         with self._reading:
             snapshot = next((each for each in self._recent if each.frame is frame), None)
             if not snapshot:

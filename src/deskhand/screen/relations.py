@@ -106,7 +106,10 @@ def _bare_windows(found: Detections, screen: Rect) -> Iterator[Pane]:
 
 
 def _is_caption_of_toggle(box: Box, controls: Sequence[Box]) -> bool:
-    """A column of radio buttons looks like a menu, but a menu's item holds the whole of its tick."""
+    """Return whether a supposed menu item is a toggle's caption.
+
+    A column of radio buttons looks like a menu, but a menu's item holds the whole of its tick.
+    """
     start = Rect(box.rect.x - box.rect.height, box.rect.centre.y, box.rect.height, 1)
     toggles = (each.rect for each in controls if each.name in TOGGLES and box.name == "menuitem" and not box.called)
     return any(rect.intersect(start).area and rect.centre.x < box.rect.x for rect in toggles)

@@ -33,7 +33,7 @@ _SIGNS = {"x": "x", "X": "x", "×": "x", "+": "+", "-": "-", "–": "-", "—": 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """It never changes, and does no I/O. Each part is worked out when first asked for, which blocks."""
+    """One reading of a frame. It never changes and does no I/O. Each part is worked out on first use, which blocks."""
 
     frame: Frame
     found: Detections = field(repr=False)
@@ -41,7 +41,7 @@ class Snapshot:
 
     @cached_property
     def windows(self) -> list[Window]:
-        """From the front to the back."""
+        """The windows, from the front to the back."""
         return windows.windows(self._outlines, self.lines)
 
     @cached_property
@@ -53,7 +53,7 @@ class Snapshot:
 
     @cached_property
     def controls(self) -> list[Control]:
-        """In reading order."""
+        """The controls, in reading order."""
         found: list[Control] = []
         for window in {control.window for control in self._bare}:
             own = [control for control in self._bare if control.window == window]
@@ -107,7 +107,10 @@ class Snapshot:
         )
 
     def control_at(self, point: Point, kinds: Sequence[str] = ()) -> Control | None:
-        """A text area may run on under a dialog, and is not at the points that it covers."""
+        """Return the control at a point.
+
+        A text area may run on under a dialog, and is not at the points that it covers.
+        """
         window = self.window_at(point)
         own = [each for each in self.controls if not kinds or each.kind in kinds]
         own = [each for each in own if each.kind != "area" or not window or window.rect.grow(12).holds(each.rect)]
@@ -216,7 +219,10 @@ class Snapshot:
 
 
 def _corner(box: Box) -> Rect:
-    """A dialog may lie over the middle of a text area, which is still in the window behind."""
+    """Return the part of a control that says which window it is in.
+
+    A dialog may lie over the middle of a text area, which is still in the window behind.
+    """
     return Rect(box.rect.x + 4, box.rect.bottom - 6, 1, 1) if box.name == "area" else box.rect
 
 

@@ -84,7 +84,7 @@ class Table:
 
     @cached_property
     def cells(self) -> list[list[Text | None]]:
-        """Row by row, with None for an empty cell."""
+        """The cells row by row, with None for an empty one."""
         return list(filter(any, map(self._by_column, in_rows(self.lines))))
 
     @property
@@ -151,7 +151,10 @@ def _runs(headings: Sequence[Control]) -> Iterator[list[Control]]:
 
 
 def _headed(frame: Frame, run: Sequence[Control], frames: Sequence[Rect], lines: Sequence[Line]) -> Table | None:
-    """A frame's sides are often misplaced, so the headings say how wide the table is."""
+    """Return the table under a run of headings.
+
+    A frame's sides are often misplaced, so the headings say how wide the table is.
+    """
     top = bounds([each.rect for each in run])
     around = [each for each in frames if each.grow(top.height).contains(top.centre) and each.bottom > top.bottom + 10]
     outer = min(around, key=lambda each: each.area, default=None)

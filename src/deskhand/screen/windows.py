@@ -105,7 +105,7 @@ def windows(panes: Sequence[Pane], lines: Sequence[Line]) -> list[Window]:
 
 
 def _backwards(window: Window) -> tuple[bool, bool, float]:
-    """Of windows that lie side by side, the active one has the stronger title."""
+    """Return a window's key for sorting. Of windows that lie side by side, the active one has the stronger title."""
     return bool(window.covered), not window.heading, window.heading.box.chance("disabled") if window.heading else 0
 
 

@@ -9,5 +9,5 @@ import uvicorn
 class Uvicorn(uvicorn.Server):
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """They are the command's: input must stop before anything waits for connections to close."""
+        """Leave signals to the command: input must stop before anything waits for connections to close."""
         yield

@@ -21,7 +21,7 @@ Message = dict[str, Any]
 
 
 async def serve(controller: Controller, source: BinaryIO, write: Callable[[bytes], Awaitable[object]]) -> None:
-    """Until `source` ends."""
+    """Answer requests until `source` ends."""
     while (line := await in_daemon_thread(_read_line, source)) != b"":
         reply = await _answer(controller, line)
         if reply:
@@ -29,7 +29,7 @@ async def serve(controller: Controller, source: BinaryIO, write: Callable[[bytes
 
 
 def _read_line(source: BinaryIO) -> bytes | None:
-    """None for a line that is too long, which is passed over without being held in memory."""
+    """Return the next line, or None for one that is too long, which is passed over without being held in memory."""
     line = source.readline(MAX_LINE + 1)
     if len(line) <= MAX_LINE:
         return line

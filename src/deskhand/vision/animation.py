@@ -33,7 +33,10 @@ class _Area:
         return self.rect.grow(3).intersect(rect).area >= 0.75 * rect.area
 
     def continues_in(self, rect: Rect) -> bool:
-        """A dialog that opens over a spinner overlaps it, but is far too large to be the spinner."""
+        """Return whether a change is more of the same movement.
+
+        A dialog that opens over a spinner overlaps it, but is far too large to be the spinner.
+        """
         return bool(self.rect.grow(8).intersect(rect).area) and rect.area <= 6 * self.rect.area + 400
 
 
@@ -65,12 +68,12 @@ class AnimatedRegions:
         return [area.rect.grow(3) for area in self._areas if area.proven]
 
     def known(self) -> "AnimatedRegions":
-        """A copy of what has been proved so far."""
+        """Return a copy of what has been proved so far."""
         known = AnimatedRegions()
         known._areas = [replace(area) for area in self._areas if area.proven]
         return known
 
     def without(self, changes: Iterable[Change]) -> list[Change]:
-        """The changes that are neither carets nor known movement."""
+        """Return the changes that are neither carets nor known movement."""
         known = [area for area in self._areas if area.proven]
         return [each for each in changes if not each.is_caret and not any(area.holds(each.rect) for area in known)]

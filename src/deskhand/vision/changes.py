@@ -63,12 +63,12 @@ def changes(before: Frame, after: Frame) -> list[Change]:
 
 
 def clear_changes(before: Frame, after: Frame) -> list[Rect]:
-    """Without carets and faint shading."""
+    """Return the places that changed, without carets and faint shading."""
     return [change.rect for change in changes(before, after) if not change.is_caret and not change.is_faint]
 
 
 def has_new_edge(before: Frame, after: Frame) -> bool:
-    """Whether a long straight line has come or gone, as with a window's border and never with text."""
+    """Return whether a long straight line has come or gone, as with a window's border and never with text."""
     if before.size != after.size:
         return True
     clear = (cv2.absdiff(before.pixels, after.pixels).max(axis=2) >= FAINT).astype(np.uint8)
@@ -76,7 +76,7 @@ def has_new_edge(before: Frame, after: Frame) -> bool:
 
 
 def only_recoloured(before: Frame, after: Frame, rect: Rect) -> bool:
-    """Whether the inside of `rect` shows the same shapes in other colours, as a control does under the pointer."""
+    """Return whether `rect` shows the same shapes in other colours, as a control does under the pointer."""
     inside = rect.grow(-3)
     if inside.width < 8 or inside.height < 4:
         return False

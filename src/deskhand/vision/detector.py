@@ -53,7 +53,7 @@ class Detections:
 
 
 class Detector:
-    """For one thread at a time. It remembers the last frame, and works only near what has changed since."""
+    """The detection network, for one thread at a time. It works only near what has changed since the last frame."""
 
     def __init__(self) -> None:
         self._pixels: Pixels = np.zeros((0, 0, 3), np.uint8)

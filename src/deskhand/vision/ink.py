@@ -89,7 +89,10 @@ def _in_grey(patch: Pixels, line: Rect) -> Pixels:
 
 
 def _rub_out_caret(contrast: NDArray[np.int16], marks: NDArray[np.bool_]) -> None:
-    """A caret at either end is a solid bar or block that spans all the letters and goes below them, as none does."""
+    """Remove a caret from the ink.
+
+    A caret at either end is a solid bar or block that spans all the letters and goes below them, as none does.
+    """
     columns = np.flatnonzero(marks.any(axis=0))
     for order in (columns[::-1], columns) if len(columns) > 2 else ():
         rows = np.flatnonzero(marks[:, order[0]])

@@ -46,7 +46,7 @@ def resembling(frame: Frame, image: Pixels) -> list[Rect]:
 
 
 def find(frame: Frame, image: Pixels) -> list[Rect]:
-    """Every place that shows this image, also on another background or, failing that, at another scale."""
+    """Return every place that shows this image, also on another background or, failing that, at another scale."""
     for scale in (1, *_SCALES):
         size = round(image.shape[1] * scale), round(image.shape[0] * scale)
         if min(size) < 4:
@@ -75,7 +75,7 @@ def _greys(frame: Frame) -> tuple[NDArray[Any], NDArray[Any]]:
 
 
 def _correlate(grey: NDArray[Any], wanted: NDArray[Any]) -> NDArray[Any]:
-    """Light on dark counts as much as dark on light."""
+    """Return how well each place matches. Light on dark counts as much as dark on light."""
     scores: NDArray[Any] = np.abs(cv2.matchTemplate(grey, wanted, cv2.TM_CCOEFF_NORMED))
     return scores
 
@@ -97,7 +97,7 @@ def _same_shapes(patch: Pixels, image: Pixels, scale: float) -> bool:
 
 
 def _ink(image: Pixels, scale: float) -> tuple[NDArray[Any], NDArray[Any]]:
-    """How far each pixel stands out from the background, from 0 to 1, and the colour of those that do."""
+    """Return how far each pixel stands out from the background, from 0 to 1, and the colour of those that do."""
     colours = cv2.GaussianBlur(image.astype(np.float32), (0, 0), 0.7 * scale, borderType=cv2.BORDER_REPLICATE)
     ink = np.abs(colours - np.median(colours, axis=(0, 1))).max(axis=2)
     ink /= max(1.0, float(ink.max()))

@@ -67,7 +67,7 @@ def join(parts: Sequence[Text]) -> Text:
 
 
 class Recogniser:
-    """Safe to call from any thread. `second` is a PaddleOCR network to use in place of RapidOCR's."""
+    """Reads lines, from any thread. `second` is a PaddleOCR network to use in place of RapidOCR's."""
 
     def __init__(self, second: Path | None = None) -> None:
         self._second = _paddle(second)
@@ -189,7 +189,10 @@ def _cased(spelling: Spelling, shades: Pixels) -> Spelling:
 
 
 def _is_sure(spelling: Spelling) -> bool:
-    """A doubtful space counts here, since its rival may be the letter after it."""
+    """Return whether every letter is certain.
+
+    A doubtful space counts here, since its rival may be the letter after it.
+    """
     return _weakest(spelling) > 0 and all(each.confidence >= _SURE and each.text != UNKNOWN for each in spelling)
 
 

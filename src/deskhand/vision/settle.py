@@ -104,7 +104,10 @@ class Watcher:
             return frame, movement
 
     def _follow_caret(self, carets: list[Change], movement: list[Change]) -> None:
-        """A caret that blinks is no change. One that turns up elsewhere, after Enter or an arrow key, is."""
+        """Track the caret.
+
+        A caret that blinks is no change. One that turns up elsewhere, after Enter or an arrow key, is.
+        """
         for caret in carets:
             if self._caret_places and not any(
                 place.intersect(caret.rect) == caret.rect for place in self._caret_places

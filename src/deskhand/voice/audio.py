@@ -26,7 +26,7 @@ class AudioBuffer:
         self.seconds = 0.0
 
     def add(self, frame: av.AudioFrame | None) -> None:
-        """None at the end, for what the resampler still holds."""
+        """Add sound, or None at the end for what the resampler still holds."""
         for resampled in self._resampler.resample(frame):
             self._pieces.append(np.asarray(resampled.to_ndarray()[0], np.float32))
             self.seconds += resampled.samples / RATE
@@ -54,7 +54,10 @@ def read_recording(path: Path) -> Audio:
 
 
 def speech_in(audio: Audio) -> tuple[float, float] | None:
-    """The seconds at which speech begins and ends. A trained detector, because a fan or a keyboard is loud too."""
+    """Return the seconds at which speech begins and ends.
+
+    A trained detector, because a fan or a keyboard is loud too.
+    """
     options = VadOptions(min_speech_duration_ms=150, min_silence_duration_ms=100, speech_pad_ms=0)
     spans = get_speech_timestamps(audio, options) if len(audio) else []
     return (spans[0]["start"] / RATE, spans[-1]["end"] / RATE) if spans else None

@@ -88,7 +88,7 @@ class _Weights:
         self._linear(layer.ffn.linear_1, f"{name}.fc2")
 
     def _attention(self, attention: Any, name: str, groups: list[str]) -> None:
-        """CTranslate2 stacks the projections that read the same input."""
+        """Fill in one attention layer. CTranslate2 stacks the projections that read the same input."""
         self._norm(attention.layer_norm, f"{name}_layer_norm")
         for linear, group in zip(attention.linear, [*groups, ["out"]], strict=True):
             self._linear(linear, *(f"{name}.{part}_proj" for part in group))

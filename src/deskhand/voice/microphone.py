@@ -20,7 +20,7 @@ _LOOK_BACK = 4
 
 
 def check() -> int:
-    """The microphone's own sample rate."""
+    """Return the microphone's own sample rate."""
     try:
         import sounddevice
     except OSError:

@@ -50,12 +50,12 @@ class Whisper:
 
 
 def _threads() -> int:
-    """Half the cores. Its threads spin while they wait for each other, so one too many is several times slower."""
+    """Return half the cores. Its threads spin while they wait for each other, so one too many is much slower."""
     return max(1, min(4, (os.cpu_count() or 1) // 2))
 
 
 def _fetch(name: str, cache: Path, token: str | None, notify: Notify) -> Path:
-    """A folder in CTranslate2's format."""
+    """Return a folder in CTranslate2's format."""
     source = Path(name).expanduser()
     try:
         if source.is_dir():

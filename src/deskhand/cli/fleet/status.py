@@ -31,7 +31,7 @@ def status(
     before: int | None = None,
     as_json: flags.Json = False,
 ) -> None:
-    """The workers, and the latest tasks.
+    """Show the workers, and the latest tasks.
 
     Parameters
     ----------
@@ -75,7 +75,7 @@ def results(
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     as_json: flags.Json = False,
 ) -> int:
-    """How a task, or each row of a file, ended. Exits with 0 only if all have succeeded.
+    """Show how a task, or each row of a file, ended. Exits with 0 only if all have succeeded.
 
     Parameters
     ----------

@@ -11,12 +11,12 @@ from deskhand.cli import flags
 from deskhand.cli.fleet.common import require_fleet
 from deskhand.cli.fleet.status import report
 from deskhand.cli.output import print_json, say, tell
+from deskhand.cli.rows import RowFileFlags
 from deskhand.core.errors import UsageError
 from deskhand.core.text import count
 
 if TYPE_CHECKING:
     from deskhand.routines import Routine
-    from deskhand.rows.table import Reading
 
 
 def submit(
@@ -25,22 +25,18 @@ def submit(
     desktop: Annotated[str | None, Parameter(alias="--vnc", group="Where")] = None,
     pool: Annotated[str | None, Parameter(group="Where")] = None,
     routine: Annotated[Path | None, Parameter(group="Routine")] = None,
-    values: Annotated[list[str] | None, Parameter(name="--set", group="Routine")] = None,
-    strict: Annotated[bool, Parameter(group="Routine")] = False,
+    values: Annotated[flags.Values, Parameter(group="Routine")] = None,
+    strict: Annotated[flags.Strict, Parameter(group="Routine")] = False,
     heal: Annotated[bool, Parameter(group="Routine")] = False,
-    each: Annotated[Path | None, Parameter(group="Rows")] = None,
-    sheet: Annotated[str | None, Parameter(group="Rows")] = None,
-    encoding: Annotated[str | None, Parameter(group="Rows")] = None,
-    date_format: Annotated[str | None, Parameter(group="Rows")] = None,
-    keep_going: Annotated[bool, Parameter(group="Rows")] = False,
+    rows: RowFileFlags | None = None,
     key: Annotated[str | None, Parameter(alias="--idempotency-key")] = None,
     wait: bool = False,
     ask: bool = False,
     reuse: bool = False,
     secrets: Annotated[list[str] | None, Parameter(name="--secret")] = None,
     limits: flags.LimitFlags | None = None,
-    max_cost: Annotated[float | None, Parameter(group="Limits and checks")] = None,
-    max_tokens: Annotated[int | None, Parameter(group="Limits and checks")] = None,
+    max_cost: Annotated[flags.MaxCost, Parameter(group="Limits and checks")] = None,
+    max_tokens: Annotated[flags.MaxTokens, Parameter(group="Limits and checks")] = None,
     checks: flags.CheckFlags | None = None,
     as_json: flags.Json = False,
 ) -> int:
@@ -56,22 +52,8 @@ def submit(
         Whichever desktop of this pool is free.
     routine
         A routine's file. Its images go with it.
-    values
-        NAME=VALUE for a parameter.
-    strict
-        Count any change beyond position as drift.
     heal
         Give a step whose target is gone to the worker's model.
-    each
-        A CSV, TSV, xlsx, xls or ods file: one task for each row.
-    sheet
-        Which sheet of a workbook holds the rows.
-    encoding
-        The encoding of a CSV file that is not Unicode or Windows-1252.
-    date_format
-        How to type a workbook's dates where they follow the computer's region.
-    keep_going
-        Start a row even where an unfinished one has left its text on the screen.
     key
         Submitting the same work again with this key queues nothing.
     wait
@@ -82,13 +64,8 @@ def submit(
         Play the routine that the worker has kept for this wording, or else keep one.
     secrets
         A name that may be typed as {{secret:NAME}}. The worker has the value.
-    max_cost
-        Stop a task before it spends more US dollars than this.
-    max_tokens
-        Stop a task before it uses more tokens than this.
     """
     require_fleet()
-    from deskhand.cli.play import pairs
     from deskhand.core.environment import environment
     from deskhand.fleet.database import Database
     from deskhand.fleet.submit import submit as enqueue
@@ -98,22 +75,22 @@ def submit(
         raise UsageError("Give either a task in plain words, or --routine FILE.")
     if task and re.fullmatch(r"\S+\.(ya?ml|json)", task, re.IGNORECASE):  # a model would make something of it
         raise UsageError(f"{task[:200]} looks like a routine's file, not a task. Put --routine before it.")
-    if not routine and (values or each or strict or heal):
+    rows = rows or RowFileFlags()
+    if not routine and (values or rows.each or strict or heal):
         raise UsageError("--set, --each, --strict and --heal go with --routine.")
-    if not each and (sheet or encoding or date_format or keep_going):
+    if not rows.each and rows != RowFileFlags():
         raise UsageError("--sheet, --encoding, --date-format and --keep-going go with --each.")
-    env, packed, fixed = environment(), None, pairs(values, "--set")
+    env, packed, fixed = environment(), None, flags.pairs(values, "--set")
     params: Mapping[str, str] | list[dict[str, str]] = fixed
     if routine:
         from deskhand.routines import load_routine
-        from deskhand.rows.table import Reading
 
         loaded = load_routine(routine)
         packed = loaded.pack() | {"name": routine.name}
-        params = _rows(loaded, each, Reading(sheet, encoding, date_format), fixed) if each else loaded.bind(fixed)
+        params = _rows(loaded, rows.each, rows, fixed) if rows.each else loaded.bind(fixed)
     given = flags.options(limits, checks, secrets=secrets, max_cost=max_cost, max_tokens=max_tokens)
     work = Work.of(
-        task=task, routine=packed, strict=strict, heal=heal, keep_going=keep_going, ask=ask, reuse=reuse, **given
+        task=task, routine=packed, strict=strict, heal=heal, keep_going=rows.keep_going, ask=ask, reuse=reuse, **given
     )
     with Database(env) as database:
         receipt = enqueue(database, work, params, desktop=desktop, pool=pool, key=key, env=env)
@@ -130,11 +107,12 @@ def submit(
     return 0
 
 
-def _rows(routine: "Routine", file: Path, reading: "Reading", fixed: dict[str, str]) -> list[dict[str, str]]:
+def _rows(routine: "Routine", file: Path, rows: RowFileFlags, fixed: dict[str, str]) -> list[dict[str, str]]:
     """Return only the columns that fill parameters: the others stay out of the database."""
     from deskhand.rows.rules import checked_rows
+    from deskhand.rows.table import Reading
 
-    table = checked_rows(routine, file, fixed, reading)
+    table = checked_rows(routine, file, fixed, Reading(rows.sheet, rows.encoding, rows.date_format))
     for notice in table.notices:
         tell(notice, "yellow")
     return [routine.bind(fixed | row.values) for row in table.rows]

@@ -10,7 +10,10 @@ from deskhand.core.geometry import Rect, Size
 
 class Capturer(Protocol):
     def grab(self, area: Rect) -> tuple[bytearray, Size]:
-        """Blue, green, red and a spare byte. On a HiDPI screen the size is a multiple of the area's."""
+        """Return pixels as blue, green, red and a spare byte.
+
+        On a HiDPI screen the size is a multiple of the area's.
+        """
 
     def close(self) -> None: ...
 
@@ -28,7 +31,7 @@ class MssCapturer:
 
 
 class XlibCapturer:
-    """For the X servers that mss cannot read, such as TigerVNC's.
+    """A capturer for the X servers that mss cannot read, such as TigerVNC's.
 
     mss has an older backend that can, but it ends the whole process when the server goes away.
     """

@@ -30,7 +30,7 @@ class Devices(Protocol):
     """A platform's screen, mouse and keyboard, in the platform's own units. Every call may block."""
 
     def monitors(self) -> Sequence[Rect]:
-        """All of them together, then each one."""
+        """Return all monitors together, then each one."""
 
     def capturer(self) -> Capturer: ...
     def check(self, keys: Sequence[str], buttons: Sequence[Button]) -> None: ...
@@ -42,7 +42,7 @@ class Devices(Protocol):
     def active_window(self) -> str | None: ...
 
     def close(self) -> None:
-        """Also lets go of whatever is held."""
+        """Let go of whatever is held, and disconnect."""
 
 
 class LocalDesktop(Desktop):
@@ -77,7 +77,7 @@ class LocalDesktop(Desktop):
         await self._worker.run(self._devices.key, key, down)
 
     async def pointer(self) -> Point | None:
-        """Outside the frame when it is on another monitor."""
+        """Return the pointer's place, which is outside the frame when it is on another monitor."""
         x, y = await self._worker.run(self._devices.pointer)
         area, size = self._geometry
         return Point((x - area.x) * size.width // area.width, (y - area.y) * size.height // area.height)

@@ -22,7 +22,7 @@ class System:
         """Raises `UsageError` if the screen could not be seen or the input would be dropped."""
 
     def caps_lock(self) -> bool:
-        """Whether Caps Lock is on, and would change what pynput types."""
+        """Return whether Caps Lock is on, and would change what pynput types."""
         return False
 
     def key_of(self, character: str) -> tuple[int, bool] | None:
@@ -30,7 +30,7 @@ class System:
         return None
 
     def is_dead(self, character: str) -> bool:
-        """Whether pynput would type `character` with a key that waits for the next, as ^ does in German."""
+        """Return whether pynput would type `character` with a key that waits for the next, as ^ does in German."""
         return False
 
     def active_window(self) -> str | None:

@@ -28,7 +28,7 @@ class DisplayThread:
         threading.Thread(target=self._work, name="deskhand-display", daemon=True).start()
 
     async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Jobs run in order. One that is cancelled before it starts never runs."""
+        """Run a job on the display's thread. Jobs run in order. One that is cancelled before it starts never runs."""
         if self.stopped:
             raise DesktopError(f"{self._name} is closed.")
         if self.frozen:

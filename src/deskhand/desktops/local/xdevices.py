@@ -148,7 +148,7 @@ class XDevices:
         return self._root.xrandr_get_monitors().monitors if hasattr(self._root, "xrandr_get_monitors") else []
 
     def _has_xwayland_output(self) -> bool:
-        """How Xwayland gave itself away before it had an extension of that name."""
+        """Return whether an output is named for Xwayland, its only sign before it had an extension of that name."""
         return any(self._display.get_atom_name(one.name).startswith("XWAYLAND") for one in self._listed_monitors())
 
     @property
@@ -156,11 +156,11 @@ class XDevices:
         return [keycode for keycodes in self._keys.values() for keycode in keycodes]
 
     def _not_down(self, keycodes: list[int]) -> list[int]:
-        """A modifier that is held already stays held."""
+        """Return those that are not down, so that a modifier that is held already stays held."""
         return [code for code in keycodes[:-1] if code not in self._keycodes_down] + keycodes[-1:]
 
     def _physical(self, number: int) -> int:
-        """The button that means `number`, which on a left-handed mouse is another."""
+        """Return the button that means `number`, which on a left-handed mouse is another."""
         mapping = list(self._display.get_pointer_mapping())
         return mapping.index(number) + 1 if number in mapping else number
 

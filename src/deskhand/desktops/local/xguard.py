@@ -43,7 +43,7 @@ def connect(name: str) -> Any:
 
 
 def spawn(module: str, display: str, env: Mapping[str, str]) -> "subprocess.Popen[bytes]":
-    """In a session of its own, so that a Ctrl-C meant for us does not reach it."""
+    """Start a module in a session of its own, so that a Ctrl-C meant for us does not reach it."""
     inherited = {name: env[name] for name in ("HOME", "XAUTHORITY", "PYTHONPATH", "LD_LIBRARY_PATH") if name in env}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, display],

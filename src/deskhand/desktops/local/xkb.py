@@ -56,7 +56,10 @@ class Xkb:
         _UseExtension(**self._common, major=1, minor=0)
 
     def keymap(self) -> dict[int, tuple[int, ...]]:
-        """Each keycode's keysyms in the first layout: alone, with Shift, with AltGr, with both. Empty if unused."""
+        """Return each keycode's keysyms in the first layout: alone, with Shift, with AltGr, with both.
+
+        Empty if unused.
+        """
         reply = _GetMap(**self._common, device=_XTEST_KEYBOARD, parts=_KEYSYMS)
         data, at, keymap = reply._data["keys"], 0, {}
         for keycode in range(reply.first, reply.first + reply.count):

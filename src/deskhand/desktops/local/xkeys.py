@@ -33,7 +33,7 @@ class Keymap:
         return [key for key in dict.fromkeys(keys) if not self._presses(key)]
 
     def keycodes(self, key: str) -> list[int]:
-        """What to press for a key, modifiers first."""
+        """Return what to press for a key, modifiers first."""
         keycodes = self._presses(key)
         if keycodes and keycodes[-1] in self.lent:
             self.lent[keycodes[-1]] = time.monotonic()

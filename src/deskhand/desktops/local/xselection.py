@@ -53,7 +53,7 @@ class Selections:
         self._saved = {selection: self._copy(selection) for selection in (self._clipboard, Xatom.PRIMARY)}
 
     def offer(self, text: str) -> None:
-        """Shift+Insert pastes the primary selection in a terminal, and the clipboard elsewhere."""
+        """Offer the text in both selections: Shift+Insert pastes the primary in a terminal, the clipboard elsewhere."""
         for selection in (self._clipboard, Xatom.PRIMARY):
             self._own(selection, self._text(text))
 
@@ -99,7 +99,7 @@ class Selections:
             self._owned[selection] = content
 
     def _copy(self, selection: int) -> Content:
-        """Every form of it, so that a copied picture survives too."""
+        """Return every form of a selection, so that a copied picture survives too."""
         if selection in self._owned:
             return self._owned[selection]
         deadline = time.monotonic() + _PATIENCE

@@ -110,7 +110,7 @@ class RdpDesktop(LocalDesktop):
             await tap_and_paste(keys, lacking, lambda run: self._tap(run, interval), self._paste)
 
     async def flush(self) -> None:
-        """RDP acknowledges no input. A server that takes none is found out by the next look."""
+        """Check the session. RDP acknowledges no input: a server that takes none is found out by the next look."""
         await self._current.check_input()
 
     async def pace(self) -> None:

@@ -26,7 +26,7 @@ class RdpSelections(Selections):
     _emptied = False
 
     def begin(self, version: int) -> None:
-        """Before FreeRDP connects, which also announces the clipboard."""
+        """Get ready before FreeRDP connects, which also announces the clipboard."""
         self._version, self._copied = version, None
         super()._own(self._clipboard, self._text("\0"))
         self._emptied = True

@@ -105,7 +105,7 @@ class Session:
         await self.check()
 
     async def deliver(self) -> None:
-        """Before closing: see that the last input has arrived."""
+        """See that the last input has arrived, before closing."""
         if self._relay.heard < self._last_input + self.round_trip + _UNANSWERED:
             await self.confirm()
 

@@ -65,7 +65,7 @@ button_background_id = 2
 
 
 def applications() -> dict[str, list[str]]:
-    """The command behind each button, for the kinds of application that are installed."""
+    """Return the command behind each button, for the kinds of application that are installed."""
     found = {}
     for label, commands in _CANDIDATES.items():
         if command := next((command for command in commands if shutil.which(command[0])), None):
@@ -76,7 +76,7 @@ def applications() -> dict[str, list[str]]:
 
 
 def write_bar(folder: Path) -> Path:
-    """A tint2 configuration file."""
+    """Write a tint2 configuration file, and return its path."""
     buttons = [_BUTTON.format(label=label, command=shlex.join(command)) for label, command in applications().items()]
     path = folder / "bar"
     path.write_text(_BAR.format(items="P" * len(buttons)) + "".join(buttons))

@@ -38,14 +38,20 @@ class Clipboard:
         return Clip.NOTIFY in self._client.clipboard_abilities and not self._client.is_qemu
 
     async def can_paste(self, sample: str) -> bool:
-        """Whether a paste could be proved. Call it while the clipboard is `borrowed`, as it may try `sample` there."""
+        """Return whether a paste could be proved.
+
+        Call it while the clipboard is `borrowed`, as it may try `sample` there.
+        """
         if self._echoes is None and not self.fetches:
             self._echoes = await self._store(sample, _FIRST_ECHO + self._link.round_trip)
         return self.fetches or bool(self._echoes)
 
     @property
     def may_echo(self) -> bool:
-        """libvncserver offers to send a text back, also under a server such as x11vnc that never gets it."""
+        """Return whether the server may send our own text back.
+
+        libvncserver offers to send a text back, also under a server such as x11vnc that never gets it.
+        """
         client = self._client
         return client.is_wayvnc or (Clip.REQUEST in client.clipboard_abilities and not client.is_qemu)
 
@@ -76,7 +82,7 @@ class Clipboard:
                     self._link.send(self._client.offer_clipboard(before))
 
     async def paste(self, text: str) -> bool:
-        """Whether an application took the text. Shift+Insert pastes in terminals too, unlike Ctrl+V."""
+        """Return whether an application took the text. Shift+Insert pastes in terminals too, unlike Ctrl+V."""
         if not self.fetches:
             return await self._paste_copy(text)
         fetches = self._client.clipboard_fetches

@@ -19,7 +19,7 @@ _ONE_MORE_FRAME = 0.03
 
 
 async def uncovered(link: Link, before: Frame) -> list[Patch]:
-    """What was under the cursor. Call it after the first move, and before any button goes down."""
+    """Return what was under the cursor. Call it after the first move, and before any button goes down."""
     await link.flush()
     if await link.wait(lambda: link.latest is not before, _PATIENCE):
         await asyncio.sleep(_ONE_MORE_FRAME)  # that change may have been a hover effect

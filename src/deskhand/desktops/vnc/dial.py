@@ -35,7 +35,7 @@ async def dial(address: VncAddress, login: Login, trust: Trust) -> Connection:
 
 
 async def _refuse_kasm(address: VncAddress, trust: Trust) -> None:
-    """KasmVNC passes for a VNC server, and would then read our mouse messages as other clicks."""
+    """Raise for KasmVNC, which passes for a VNC server and would read our mouse messages as other clicks."""
     stream, kasm = await SocketStream.open(address), False
     # Whatever else is wrong, the real connection will say.
     with contextlib.closing(stream), contextlib.suppress(OSError, DesktopError):

@@ -33,7 +33,7 @@ class Keyboard:
         return Encoding.POINTER_POSITION in self._link.client.features and not self._by_position
 
     def lacks(self, keys: Iterable[str]) -> list[str]:
-        """The keys that the server might drop without a word."""
+        """Return the keys that the server might drop without a word."""
         if self._options.typing == "keys":
             return []
         absent = [key for key in keys if key not in self._positions]
@@ -54,12 +54,12 @@ class Keyboard:
         self._link.send(b"".join(self._event(each, False) for each in reversed(self.held.pop(key, [key]))))
 
     async def hear_caps_lock(self) -> None:
-        """After pressing it. A guest reports the change in its own time, and what is typed next depends on it."""
+        """Wait for the guest to report Caps Lock after a press, since what is typed next depends on it."""
         if (before := self._caps_lock_before) is not None:
             await self._link.wait(lambda: self._link.client.caps_lock != before, 1)
 
     def tap(self, key: str) -> list[bytes]:
-        """The events that type one character, given that Caps Lock is off."""
+        """Return the events that type one character, given that Caps Lock is off."""
         presses = self._with_modifier(key)
         return [self._event(each, True) for each in presses] + [self._event(each, False) for each in reversed(presses)]
 

@@ -137,7 +137,7 @@ class Link:
             await self.flush()
 
     async def wait(self, condition: Callable[[], bool], seconds: float) -> bool:
-        """Whether something that the server says makes `condition` true in time."""
+        """Return whether something that the server says makes `condition` true in time."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not condition():

@@ -103,7 +103,10 @@ class Typist:
                     raise DesktopError(f"Only part of the text was typed: the screen shows no sign of {key!r}.")
 
     async def _introduce(self, keys: set[str]) -> None:
-        """x11vnc maps a missing character on seeing even its release, which gives applications time to learn of it."""
+        """Send a release of each key ahead of typing it.
+
+        x11vnc maps a missing character on seeing even its release, which gives applications time to learn of it.
+        """
         if keys and self._keyboard.improvises:
             for key in keys:
                 self._keyboard.up(key)

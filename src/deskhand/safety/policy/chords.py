@@ -16,7 +16,7 @@ _CHORDS = {frozenset(chord.split("+")): effect for chords, effect in _TABLE.item
 
 
 def completes(chord: frozenset[str], pressed: frozenset[str], held: frozenset[str]) -> bool:
-    """Whether the keys being pressed, with those already held, bring the whole chord down."""
+    """Return whether the keys being pressed, with those already held, bring the whole chord down."""
     return chord <= pressed | held and not chord.isdisjoint(pressed)
 
 

@@ -101,7 +101,7 @@ def _script(text: str, depth: int) -> Iterator[str]:
 
 
 def _command(command: ShellCommand, source: list[str], depth: int) -> Iterator[str]:
-    """`source` is the command whose output is piped in."""
+    """Yield a command's effects. `source` is the command whose output is piped in."""
     words = command.words
     if command.redirects and (what := redirect_effect(command)) and not _is_prose(words):
         yield what

@@ -66,7 +66,7 @@ _CALL = {effect: re.compile(pattern) for effect, pattern in _CALLS.items()}
 
 
 def _blank(match: re.Match[str]) -> str:
-    """Of the same length, so that places in the text stay true."""
+    """Return a blank of the same length, so that places in the text stay true."""
     return f"'{'_' * (len(match[0]) - 2)}'" if match[0][0] == "'" else " " * len(match[0])
 
 

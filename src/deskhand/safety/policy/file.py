@@ -25,7 +25,7 @@ _ALLOWED_WILDCARD = r"(?:(?!\.\.)[^\s;&|<>`$(){}])*"
 
 
 def load_policy(path: Path | None, excluded_actions: Iterable[str] = ()) -> Policy:
-    """The built-in policy, with the file's additions. Each of `excluded_actions` may hold several, with commas."""
+    """Return the built-in policy with the file's additions. Each of `excluded_actions` may be a list, with commas."""
     excluded = {parse_exclusion(name) for names in excluded_actions for name in names.split(",") if name.strip()}
     root = None if path is None else read_document(path)
     if root is None or root.value is None:
@@ -128,7 +128,7 @@ def _pattern(node: Node, pattern: str) -> regex.Pattern[str]:
 
 
 def _label(node: Node, text: str) -> regex.Pattern[str]:
-    """Whole words, with or without the spaces that OCR drops."""
+    """Return a pattern for whole words, with or without the spaces that OCR drops."""
     letters = label_words(text).replace(" ", "")
     if not letters or "*" in text:
         raise node.error("A label needs letters or digits, and takes no wildcard. Give the words on the control.")

@@ -21,12 +21,15 @@ _SILENT = ([":"], ["true"], ["echo"], ["echo."], ["printf"], ["cat", "/dev/null"
 
 
 def _plain(path: str) -> str:
-    """A leading backslash is a shell's escape, as in `\\*`; any other belongs to Windows."""
+    """Return a path in one spelling.
+
+    A leading backslash is a shell's escape, as in `\\*`; any other belongs to Windows.
+    """
     return posixpath.normpath(path[:1].lower() + path[1:].lower().replace("\\", "/"))
 
 
 def wipes_everything(name: str, args: list[str]) -> bool:
-    """Deleting all of the system or of the home folder."""
+    """Return whether it deletes all of the system or of the home folder."""
     if name == "find":
         return args[1:] == ["-delete"] and _EVERYTHING.fullmatch(_plain(args[0])) is not None
     if name not in _DELETERS or not any(_RECURSIVE.fullmatch(arg[:20].lower()) for arg in args):
@@ -45,7 +48,7 @@ def _write_effect(path: str, appends: bool = False) -> str | None:
 
 
 def path_effect(name: str, args: list[str]) -> str | None:
-    """For programs that are harmless until they write over, or move, something important."""
+    """Return the effect of a program that is harmless until it writes over, or moves, something important."""
     if name not in ("dd", "tee", "cp", "mv", "ln", "sed", "set-content", "out-file"):
         return None
     paths = [arg for arg in args if not arg.startswith("-")]
@@ -62,7 +65,10 @@ def path_effect(name: str, args: list[str]) -> str | None:
 
 
 def redirect_effect(command: ShellCommand) -> str | None:
-    """`> file` is everyday work, so it counts only on an important file, or when it can only leave the file empty."""
+    """Return the effect of a redirection.
+
+    `> file` is everyday work, so it counts only on an important file, or when it can only leave the file empty.
+    """
     words = [word for word in command.words if word not in ("", "-n", "sudo")]
     if not words and any(operator == "<" for operator, _ in command.redirects):
         return None  # <b>markup</b>

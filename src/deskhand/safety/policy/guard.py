@@ -130,7 +130,7 @@ class Guard:
                     yield finding
 
     def _edited(self, action: Action) -> tuple[Line, _Edit]:
-        """The line after the action, and how it got there."""
+        """Return the line after the action, and how it got there."""
         line = self._line
         if isinstance(action, Type):
             if action.text.isspace() and action.text.strip(" \t"):
@@ -154,7 +154,7 @@ class Guard:
 
 
 def _keys(action: Action) -> tuple[str, ...]:
-    """The keys that the action brings down."""
+    """Return the keys that the action brings down."""
     if isinstance(action, Press | KeyDown):
         return action.keys
     return action.hold if isinstance(action, Click | Move | Scroll | Drag) else ()

@@ -63,7 +63,7 @@ _HARMLESS = re.compile(rf"(?:{_LOOK_ALIKES.replace(' ', ' ?')})(s|ting)?\b")
 
 
 def label_words(label: str) -> str:
-    """In lower case, without icons and punctuation, and with spaces put back into `EmptyRecycleBin`."""
+    """Return a label in lower case, without icons and punctuation, with spaces put back into `EmptyRecycleBin`."""
     text = re.sub(r"(?i)de[1I|]ete", "Delete", unicodedata.normalize("NFKC", label[:500]))
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text.replace("PayPal", "Paypal"))
     return " ".join(re.findall(r"[^\W_]+", text.lower()))

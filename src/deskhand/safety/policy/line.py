@@ -28,13 +28,16 @@ class Line:
     """After ctrl+a, which a shell takes as Home. Anywhere else it selects `after`, which the next key replaces."""
 
     def readings(self) -> list[str]:
-        """The first is what was typed since the last break. The others reach further back, and are cut short."""
+        """Return the ways to read the line.
+
+        The first is what was typed since the last break. The others reach further back, and are cut short.
+        """
         texts = [self.before[start:] + self.after for start in reversed(self.starts)]
         first, *others = [self.before[self.starts[-1] :], *texts] if self.selected else texts
         return [first, *(text if len(text) <= 2 * _KEPT else text[: 2 * _KEPT].rpartition(" ")[0] for text in others)]
 
     def typed(self, text: str) -> Self:
-        """Whole lines stay in it, to be judged, until `settled`."""
+        """Return the line with this text added. Whole lines stay in it, to be judged, until `settled`."""
         erased, text = _without_backspaces(text.replace("\r\n", "\n").replace("\r", "\n"))
         line = self._cut(len(self.before) - erased)
         first, newline, rest = text.partition("\n")
@@ -45,7 +48,7 @@ class Line:
         return replace(line, before=line.before + text)
 
     def settled(self) -> Self:
-        """Without the lines that Enter has ended, unless the last of them goes on."""
+        """Return it without the lines that Enter has ended, unless the last of them goes on."""
         ended, newline, _ = self.before.rpartition("\n")
         line = self
         if newline:
@@ -59,11 +62,11 @@ class Line:
         return replace(line, before=line.before[drop:], after=line.after[:_KEPT], starts=starts)
 
     def broken(self) -> Self:
-        """After something that may have moved the focus."""
+        """Return the line after something that may have moved the focus."""
         return replace(self, starts=tuple(sorted({*self.starts, len(self.before)}))[-_STARTS:])
 
     def pressed(self, key: str, down: frozenset[str], times: int) -> Self:
-        """As a shell's line editor takes the key, with `down` held."""
+        """Return the line as a shell's editor leaves it after this key, with `down` held."""
         if "ctrl" in down and key in ("c", "u", "k", "w", "a", "backspace"):
             return self._controlled(key, times)
         if "ctrl" in down and key in _READLINE:
@@ -104,7 +107,7 @@ class Line:
 
 
 def _without_backspaces(text: str) -> tuple[int, str]:
-    """How many earlier characters the text erases, and what is left of it."""
+    """Return how many earlier characters the text erases, and what is left of it."""
     if "\b" not in text:
         return 0, text
     erased = 0

@@ -57,7 +57,7 @@ class Region:
     reason: str = ""
 
     def crossed(self, start: Point, end: Point) -> bool:
-        """Whether the straight line between two pixels touches it."""
+        """Return whether the straight line between two pixels touches it."""
         enters, leaves = 0.0, 1.0
         for origin, target, low, high in (
             (start.x, end.x, self.rect.x, self.rect.right),

@@ -43,7 +43,7 @@ class ShellCommand:
 
 
 def program(word: str) -> str:
-    """`rm` for `/bin/rm` and `\\rm`; `format` for `C:\\Windows\\System32\\FORMAT.COM`."""
+    r"""Return a program's name: `rm` for `/bin/rm` and `\rm`; `format` for `C:\Windows\System32\FORMAT.COM`."""
     name = word.lower()
     if name.isalnum() or "://" in name:
         return name
@@ -52,7 +52,7 @@ def program(word: str) -> str:
 
 
 def pipelines(text: str) -> Iterator[tuple[list[ShellCommand], slice]]:
-    """Each pipeline, and where it stands in the text."""
+    """Yield each pipeline, and where it stands in the text."""
     commands = [ShellCommand()]
     pieces: list[str] = []
     operator = ""

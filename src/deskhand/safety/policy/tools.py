@@ -99,7 +99,7 @@ _FORCE = {"--force", "--yes", "--all", "-y", "-f", "--no-confirm", "--confirm", 
 
 
 def verb_effect(name: str, args: list[str]) -> str | None:
-    """For a tool of the kind above, or an unknown one that is told to destroy something without asking."""
+    """Return the effect of a tool of the kind above, or of an unknown one told to destroy something unasked."""
     if _MANAGER.fullmatch(name):
         verb = _ANY_VERB
     elif not _FORCE.isdisjoint(args):

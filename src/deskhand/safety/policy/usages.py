@@ -21,7 +21,7 @@ _TECHNICAL = re.compile(
 
 
 def technical(word: str) -> bool:
-    """Whether it looks like an option, a path or a variable, and not like a word of a sentence."""
+    """Return whether it looks like an option, a path or a variable, and not like a word of a sentence."""
     return _TECHNICAL.match(word) is not None and not word.startswith("self.")
 
 
@@ -59,7 +59,10 @@ def _holds(term: str, args: list[str]) -> bool:
 
 
 def _past(subcommand: re.Pattern[str], args: list[str], start: int) -> int:
-    """The index after the subcommand, or 0. A word straight after an option may be its value, so the search goes on."""
+    """Return the index after the subcommand, or 0.
+
+    A word straight after an option may be its value, so the search goes on.
+    """
     for at in range(start, len(args)):
         if not args[at].startswith("-"):
             if subcommand.fullmatch(args[at]):
@@ -70,7 +73,7 @@ def _past(subcommand: re.Pattern[str], args: list[str], start: int) -> int:
 
 
 def by_program(*tables: Mapping[str, str]) -> dict[str, list[Usage]]:
-    """From tables that give each effect its usages."""
+    """Return each program's usages, from tables that give each effect its usages."""
     usages: dict[str, list[Usage]] = {}
     for effect, lines in (entry for table in tables for entry in table.items()):
         for names, *terms in map(str.split, lines.strip().splitlines()):

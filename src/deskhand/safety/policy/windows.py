@@ -101,7 +101,10 @@ _EFFECTS = {"stop": "stops something that is running", "disable": "turns somethi
 
 
 def cmdlet_effect(word: str, certain: bool) -> str | None:
-    """`certain` says that it is used like a command, which tells `Stop-Website -Name x` from "Stop-gap measures"."""
+    """Return a cmdlet's effect.
+
+    `certain` says that it is used like a command, which tells `Stop-Website -Name x` from "Stop-gap measures".
+    """
     if not (match := _CMDLET.fullmatch(word.lower())):
         return None
     if certain or match[3] or _KNOWN_NOUN.match(match[2]) or re.search("-[A-Z].*[A-Z][a-z]", word):

@@ -31,7 +31,7 @@ _POWERSHELL_VALUES = ("-ex", "-ep", "-w", "-ver", "-inp", "-out", "-conf")
 
 
 def unwrap(name: str, args: list[str]) -> list[list[str] | str]:
-    """What the program goes on to run: commands as their words, and scripts as text."""
+    """Return what the program goes on to run: commands as their words, and scripts as text."""
     if name in ("docker", "podman") and args[:1] in (["compose"], ["container"]) and args[1:2] in (["exec"], ["run"]):
         args = args[1:]
     if args and f"{name} {args[0]}" in _WRAPPERS:
@@ -61,7 +61,7 @@ def unwrap(name: str, args: list[str]) -> list[list[str] | str]:
 
 
 def without_assignments(words: list[str]) -> list[str]:
-    """`A=1 B=2 make` runs make, and so does PowerShell's `$out = make`."""
+    """Drop leading assignments: `A=1 B=2 make` runs make, and so does PowerShell's `$out = make`."""
     if words[1:2] == ["="] and words[0].startswith("$"):
         return words[2:]
     return words[next((at for at, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words)) :]
@@ -111,7 +111,7 @@ def _powershell(args: list[str]) -> str:
 
 
 def runs_its_input(name: str, args: list[str]) -> bool:
-    """Whether the program takes what is piped into it as a script."""
+    """Return whether the program takes what is piped into it as a script."""
     if name in ("iex", "invoke-expression", "at"):
         return True
     interpreter = (

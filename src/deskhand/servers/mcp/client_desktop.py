@@ -201,7 +201,10 @@ class ClientDesktop:
                 yield
 
     def _check_free(self) -> None:
-        """An action is not queued behind a task, which will leave another screen than the one it was meant for."""
+        """Raise if a task has the desktop.
+
+        An action is not queued behind a task, which will leave another screen than the one it was meant for.
+        """
         if self._lease.queue:
             raise ActionError(
                 f"Nothing was sent: a task has this desktop. Call task_status with task_id {self._lease.queue[0].id!r} "
@@ -209,7 +212,10 @@ class ClientDesktop:
             )
 
     async def _moved_between_sessions(self, action: Action, controller: Controller) -> str | None:
-        """A new Controller vouches only for what has happened since it first looked."""
+        """Say whether the screen has changed since the client saw it in an earlier session.
+
+        A new Controller vouches only for what has happened since it first looked.
+        """
         if not self._last_seen or self._last_seen[0] is controller:
             return None
         freshness = Freshness(self._last_seen[1], None, AnimatedRegions())
@@ -229,7 +235,7 @@ def _image_size(frame: Frame) -> Size:
 
 
 def _scaled(arguments: Mapping[str, Any], view: View) -> dict[str, Any]:
-    """From pixels of the screenshot to pixels of the screen."""
+    """Convert from pixels of the screenshot to pixels of the screen."""
     scaled = dict(arguments)
     if "x" in scaled:
         scaled |= view.point(scaled["x"], scaled["y"])._asdict()

@@ -45,13 +45,13 @@ class Desktops:
         self._offered()
 
     async def offered(self) -> tuple[list[Destination], Destination | None]:
-        """All of them, read afresh so that a newly stored one shows up, and the default."""
+        """Return all of them, read afresh so that a newly stored one shows up, and the default."""
         async with self._reading:  # or calls sent together would overtake one another here
             targets = await asyncio.to_thread(self._offered)
         return targets, targets[0] if self._named or len(targets) == 1 else None
 
     async def find(self, wanted: str | None) -> Destination:
-        """By its name, its address, or a host that only one has."""
+        """Return a desktop by its name, its address, or a host that only one has."""
         targets, default = await self.offered()
         wanted = (wanted or "").strip()
         if not wanted and default:
@@ -71,7 +71,7 @@ class Desktops:
         return replace(self._setup, target=target, settings=self._setup.settings.model_copy(update=limits))
 
     async def ready(self, setup: Setup) -> Setup:
-        """Just before a run. The sandbox starts on first use, and stays until the server ends."""
+        """Return the set-up for a run that is about to begin. The sandbox starts on first use, and stays."""
         if setup.target != _SANDBOX:
             return setup
         async with self._starting:

@@ -85,7 +85,7 @@ class Follower:
     async def _seek_answer(
         self, context: ServerRequestContext, following: Following, waiting: Waiting, stream: Stream, began: float
     ) -> Reply | None:
-        """None once the run has gone on."""
+        """Ask for an answer. Return what the call should reply, or None once the run has gone on."""
         operation = following.operation
         await stream.say(approval.how_to_answer(operation, waiting))
         if approval.can_ask(context) and context.protocol_version in MODERN_PROTOCOL_VERSIONS:
@@ -125,7 +125,7 @@ async def _elicit(context: ServerRequestContext, operation: Operation, waiting: 
 
 
 def status(operation: Operation) -> CallToolResult:
-    """Of an operation that has not ended, with what to do next."""
+    """Return the status of an operation that has not ended, with what to do next."""
     run, waiting = operation.run, operation.waiting
     fields: dict[str, object] = {
         "success": False,

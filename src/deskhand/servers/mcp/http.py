@@ -57,7 +57,7 @@ class HttpServer:
         self._uvicorn = Uvicorn(uvicorn.Config(app, log_config=None, log_level="critical", timeout_graceful_shutdown=1))
 
     async def serve(self) -> None:
-        """Until cancelled."""
+        """Serve until cancelled."""
         serving = asyncio.create_task(self._uvicorn.serve([self._socket]))
         try:
             await asyncio.shield(serving)

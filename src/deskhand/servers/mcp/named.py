@@ -40,7 +40,7 @@ def as_routine(tool: str, arguments: Mapping[str, Any], view: View) -> Routine:
 
 
 def _as_step(given: object) -> object:
-    """A step may be written with a tool's name."""
+    """Return a step under its command's name: it may be written with a tool's."""
     return {**given, "command": "type"} if isinstance(given, dict) and given.get("command") == "fill" else given
 
 

@@ -38,13 +38,13 @@ class Operation:
         return waiting if waiting and waiting.id != self._answered else None
 
     def answer(self, request_id: str, answer: Answer) -> None:
-        """One that comes after the run has gone on counts for nothing."""
+        """Pass an answer on. One that comes after the run has gone on counts for nothing."""
         if self.run and self.waiting and self.waiting.id == request_id:
             send_answer(self.run.folder, answer, request_id)
             self._answered = request_id
 
     def cancel(self, reason: str) -> None:
-        """Input stops at once."""
+        """Cancel it. Input stops at once."""
         self.cancelled = self.cancelled or reason
         if self.run and not self.task.done():
             self.run.stop(reason)
@@ -89,7 +89,7 @@ class Operations:
         return operation
 
     def find(self, task_id: str) -> Operation:
-        """A run's id will do too."""
+        """Return an operation by its id, or by its run's."""
         for operation in reversed(self._by_id.values()):
             if task_id.strip() in (operation.id, operation.run and operation.run.id):
                 return operation

@@ -30,20 +30,23 @@ def failure(message: str) -> CallToolResult:
 
 
 def pictured(fields: Mapping[str, object], frame: Frame, size: Size, *, is_error: bool = False) -> CallToolResult:
-    """Blocking. With no structured content, which some clients give their model in place of the image."""
+    """Return a result with an image, and no structured content, which some clients show in its place. Blocks."""
     picture = _within_limit(encode.resize(frame, size))
     image = ImageContent(data=picture.base64, mime_type=picture.media_type)
     return CallToolResult(content=[_text(_shaped(fields) | size._asdict()), image], is_error=is_error)
 
 
 def thumbnail(png: bytes) -> str:
-    """A data URL. Blocking."""
+    """Return a small picture as a data URL. Blocks."""
     frame = encode.decode(png)
     return Picture.of(frame, frame.size.fit(THUMBNAIL)).url
 
 
 def _within_limit(frame: Frame) -> Picture:
-    """Quality gives way, never the size: coordinates must mean the same from one screenshot to the next."""
+    """Encode a frame within the limit.
+
+    Quality gives way, never the size: coordinates must mean the same from one screenshot to the next.
+    """
     picture = Picture(encode.png(frame), "image/png")
     for quality in (85, 70, 50, 30, 10):
         if len(picture.data) > LARGEST_IMAGE:

@@ -22,7 +22,7 @@ MOST_LISTED = 200
 
 
 class OfferedRoutines:
-    """Every method blocks."""
+    """The routines of the operator's folder. Every method blocks."""
 
     def __init__(self, folder: Path | None) -> None:
         if folder and not folder.is_dir():
@@ -63,7 +63,7 @@ class OfferedRoutines:
         return routine
 
     def _files(self) -> dict[str, Path]:
-        """Links that lead out of the folder are not on it."""
+        """Return the folder's routines by name, without links that lead out of it."""
         if not (folder := self.folder):
             return {}
         found = (path for path in sorted(folder.iterdir()) if path.suffix.lower() in (".json", ".yaml", ".yml"))

@@ -33,7 +33,7 @@ class ClientLog:
     def save(
         self, folder: Path | None, name: str, params: Mapping[str, str], about: str, setup: Setup
     ) -> dict[str, object]:
-        """Blocks."""
+        """Learn a routine from what the client has done, and write it. Blocks."""
         name = name.removesuffix(".yaml")
         if not folder:
             raise UsageError("The server has no folder for routines. Its operator gives one with --routines.")

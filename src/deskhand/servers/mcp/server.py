@@ -107,7 +107,7 @@ class DeskhandServer:
         self.mcp.add_request_handler("logging/setLevel", SetLevelRequestParams, self._set_level)
 
     async def advice(self) -> str | None:
-        """What the operator has yet to do before a client can work."""
+        """Return what the operator has yet to do before a client can work."""
         return None if (await self._desktops.offered())[0] else NONE_ON_OFFER
 
     async def close(self) -> None:
@@ -156,7 +156,7 @@ class DeskhandServer:
         return reply
 
     def _log_of(self, context: ServerRequestContext) -> ClientLog:
-        """Only the latest clients are remembered."""
+        """Return the log of the calling client. Only the latest clients are remembered."""
         log = self._logs.pop(client := _connection(context), None) or ClientLog()
         self._logs = dict([*self._logs.items()][-MOST_CLIENTS:]) | {client: log}
         return log
@@ -201,13 +201,16 @@ class DeskhandServer:
         )
 
     def _client_desktop(self, target: Destination) -> ClientDesktop:
-        """One for all of a desktop's names, or a click under one would not be checked against another's screenshot."""
+        """Return the tools' state for a desktop.
+
+        One for all of a desktop's names, or a click under one would not be checked against another's screenshot.
+        """
         if (nameless := replace(target, name="")) not in self._in_use:
             self._in_use[nameless] = ClientDesktop(target, self._desktops)
         return self._in_use[nameless]
 
     async def _start_task(self, given: _Task) -> Operation:
-        """A limit that the operator has set is the default, and also the most that a client gets."""
+        """Queue a task. A limit that the operator has set is the default, and also the most that a client gets."""
         target = await self._desktops.find(given.desktop)
         asked = given.model_dump(include={"step_limit", "timeout"}, exclude_none=True)
         limits = {name: min(value, self._caps.get(name, value)) for name, value in asked.items()}
@@ -239,12 +242,15 @@ def _parse(kind: type[P], tool: str, arguments: Mapping[str, object]) -> P:
 
 
 def _connection(context: ServerRequestContext) -> str | None:
-    """None on stdio, which has only one."""
+    """Return the connection's id: None on stdio, which has only one."""
     return context.request.headers.get("mcp-session-id") if context.request else None
 
 
 def _runs_dir(settings: Settings) -> Path:
-    """Absolute, for the person who must find it. Desktop clients start servers in folders such as `/`."""
+    """Return where runs are recorded.
+
+    Absolute, for the person who must find it. Desktop clients start servers in folders such as `/`.
+    """
     here = Path.cwd()
     if "runs_dir" in settings.model_fields_set or (os.access(here, os.W_OK) and here != here.parent):
         return settings.runs_dir.absolute()

@@ -48,7 +48,7 @@ class Session(Job):
                 return
 
     async def do(self, order: Order) -> CallToolResult | None:
-        """None if the session came to its natural end before it took the order."""
+        """Carry an order out. Return None if the session came to its natural end before it took the order."""
         reply: asyncio.Future[CallToolResult] = asyncio.Future()
         steps = self.run.timeline.steps
         self._orders.put_nowait((order, reply))

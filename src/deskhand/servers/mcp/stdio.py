@@ -13,13 +13,16 @@ LONGEST_LINE = 4 << 20
 
 
 async def serve_stdio(server: Server[Any]) -> None:
-    """Until the input ends. The SDK turns stray output aside to standard error meanwhile."""
+    """Serve until the input ends. The SDK turns stray output aside to standard error meanwhile."""
     async with stdio_server(stdin=cast(Any, _lines())) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 async def _lines() -> AsyncIterator[str]:
-    """The SDK's own reader cannot be cancelled, so a signal would not end the process while the client is silent."""
+    """Yield the lines of standard input.
+
+    The SDK's own reader cannot be cancelled, so a signal would not end the process while the client is silent.
+    """
     source = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
     while line := await in_daemon_thread(source.readline, LONGEST_LINE):
         rest = line

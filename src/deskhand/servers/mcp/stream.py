@@ -66,7 +66,7 @@ class Stream:
                 )
 
     async def _advance(self, message: str) -> None:
-        """Progress counts steps, and must rise with each message."""
+        """Report progress. Progress counts steps, and must rise with each message."""
         operation, self._last_word = self._operation, monotonic()
         steps = operation.run.timeline.steps if operation.run else 0
         self._progress = round(max(self._progress + 0.001, steps), 3)

@@ -17,7 +17,10 @@ from deskhand.servers.mcp.operations import Operation, Operations
 async def enqueue(
     operations: Operations, desktops: Desktops, target: Destination, make: Callable[[Setup], Job], **limits: float
 ) -> Operation:
-    """Whatever is wrong with the request or the set-up is raised here, not when the turn comes."""
+    """Queue a run for its desktop.
+
+    Whatever is wrong with the request or the set-up is raised here, not when the turn comes.
+    """
     setup, lease = desktops.setup(target, **limits), desktops.lease(target)
     job = await asyncio.to_thread(make, setup)
 
