@@ -5,6 +5,8 @@ import pytest
 
 from tests.support.form import open_form
 
+collect_ignore = ["wine"]  # its conftest loads only in a Windows Python: see scripts/wine
+
 _PERSONAL = re.compile(
     r".*_(API_KEY|BASE_URL|MODEL)|LM_API_TOKEN|MODEL_PROVIDER|(AZURE_OPENAI|DESKHAND|VNC|MCP|LANGSMITH|LANGCHAIN)_.*"
     r"|(WAYLAND_)?DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS"

@@ -14,7 +14,8 @@ def write_config(text):
 
 
 def test_every_option_is_a_setting():
-    assert Options.__annotations__.keys() == Settings.model_fields.keys()
+    for_workers = {"prune_older_than", "prune_keep"}
+    assert Options.__annotations__.keys() == Settings.model_fields.keys() - for_workers
 
 
 def test_an_argument_beats_the_environment_beats_dotenv_beats_the_config_file(monkeypatch):

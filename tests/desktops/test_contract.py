@@ -242,7 +242,8 @@ async def test_a_key_that_comes_twice_cannot_be_taken_for_auto_repeat(kind, app,
         await gestures.perform(action)
     await settled(app, gestures, app.strokes)
     pairs = itertools.pairwise(app.events("KeyPress", "KeyRelease"))
-    unpaced = kind in rdp_servers.SERVERS  # RDP confirms nothing, so a busy server can close the gap that we leave
+    # RDP confirms nothing, and wayvnc nothing past the compositor, so a busy machine can close the gap that we leave.
+    unpaced = kind in (*rdp_servers.SERVERS, "wayvnc")
     again = [(up, down) for up, down in pairs if (up.kind, up.detail) == ("KeyRelease", down.detail)]
     assert [down.detail for up, down in again if down.time != up.time or unpaced] == ["0", "0", "l", *["Tab"] * 4]
 
