@@ -28,7 +28,7 @@ def test_the_tutorial_renames_the_files_and_prints_what_it_says():
     done = subprocess.run(["bash", "-ec", blocks("sh")], env=env, input="", capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     renamed = {path.name: path.read_text() for path in Path("scans").iterdir()}
-    assert renamed == {"lease.txt": "Page 1\n", "receipt.txt": "Page 2\n", "warranty.txt": "Page 3\n"}
+    assert renamed == {"lease.txt": "Scan 202\n", "receipt.txt": "Scan 203\n", "warranty.txt": "Scan 204\n"}
     assert [line for line in blocks("text").splitlines() if line not in done.stdout] == [], done.stdout
 
 
