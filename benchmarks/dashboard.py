@@ -22,7 +22,7 @@ from deskhand.desktops.connect import open_desktop
 from deskhand.runs.catalog import list_runs
 from deskhand.runs.reports import write_reports
 from deskhand.runs.timeline import Timeline
-from deskhand.servers.dashboard.library import Library, Search
+from deskhand.servers.dashboard.run_index import RunIndex, Search
 from deskhand.vision.encode import png
 from tests.dashboard.support import Served, chromium, next_message, write_run
 from tests.support.chat_server import ChatServer
@@ -73,7 +73,7 @@ def history(browser, screens: list[Path], runs: int, steps: int, repeats: int) -
             return page.evaluate(_SHOWN, selector)
 
         measures = {
-            "List the newest runs, first time": lambda: timed(lambda: Library(folder).find(Search())),
+            "List the newest runs, first time": lambda: timed(lambda: RunIndex(folder).find(Search())),
             "Peer: read every journal, as `deskhand runs` does": lambda: timed(
                 lambda: [Timeline.read(run) for run in list_runs(folder)]
             ),

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from deskhand.fleet import status
 from deskhand.fleet.database import Database, DatabaseError
+from deskhand.fleet.submission import Submission
 from deskhand.fleet.submit import submit
-from deskhand.fleet.work import Work
 from deskhand.routines import load_routine
 from deskhand.safety.credentials import Store
 from tests.support.cli import deskhand, deskhand_json, start_deskhand
@@ -167,12 +167,12 @@ class Fleet:
 
     def play(self, text, names, *, keep_going=False, **where):
         """As `submit --routine` does, without the cost of a process. With a list of names, as `--each` does."""
-        work = Work(routine=load_routine(self.routine(text)).pack(), keep_going=keep_going)
+        work = Submission(routine=load_routine(self.routine(text)).pack(), keep_going=keep_going)
         params = [{"name": name} for name in names] if isinstance(names, list) else {"name": names}
         return submit(self.database, work, params, env={}, **where).id
 
     def ask(self, task, desktop, **more):
-        return submit(self.database, Work(task=task, **more), desktop=desktop, env={}).id
+        return submit(self.database, Submission(task=task, **more), desktop=desktop, env={}).id
 
     def task(self, name):
         return status.results(self.database, name)[0]

@@ -16,9 +16,9 @@ from deskhand.core.errors import UsageError
 from deskhand.fleet import orders, status
 from deskhand.fleet.database import Database
 from deskhand.fleet.names import desktop_key, route, tokens_in
+from deskhand.fleet.submission import Submission
 from deskhand.fleet.submit import retry, submit
 from deskhand.fleet.tables import meta
-from deskhand.fleet.work import Work
 from tests.fleet.support import ENTER, free_port
 
 ROOT = Path(__file__).parents[2]
@@ -111,13 +111,13 @@ def test_spellings_of_an_address_share_a_queue_and_tokens_do_not():
 def test_a_key_queues_once_even_in_a_race_on_a_new_database(fleet):
     def attempt(_):
         with Database(fleet.env) as database:
-            return submit(database, Work(task="Go"), desktop="a", key="order-7", env={})
+            return submit(database, Submission(task="Go"), desktop="a", key="order-7", env={})
 
     with ThreadPoolExecutor(4) as threads:
         receipts = list(threads.map(attempt, range(4)))
     assert len({receipt.id for receipt in receipts}) == 1 and sum(not each.repeated for each in receipts) == 1
     with pytest.raises(UsageError, match="other work"):
-        submit(fleet.database, Work(task="Something else"), desktop="a", key="order-7", env={})
+        submit(fleet.database, Submission(task="Something else"), desktop="a", key="order-7", env={})
     assert status.status(fleet.database)["counts"]["queued"] == 1
 
 
@@ -182,7 +182,7 @@ def test_a_worker_carries_out_a_queue_that_version_1_stored(on_sqlite, register)
 
 def test_what_a_later_version_stored_is_refused(on_sqlite):
     with pytest.raises(UsageError, match="newer Deskhand"):
-        Work.read(json.dumps({"version": 1, "task": "Go", "a_later_limit": 3}))
+        Submission.read(json.dumps({"version": 1, "task": "Go", "a_later_limit": 3}))
     with on_sqlite.database.writing() as connection:
         connection.execute(meta.insert().values(version=2))
     with pytest.raises(UsageError, match="newer Deskhand"):

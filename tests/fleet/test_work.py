@@ -7,8 +7,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from deskhand.fleet import orders, status
+from deskhand.fleet.submission import Submission
 from deskhand.fleet.submit import retry, submit
-from deskhand.fleet.work import Work
 from deskhand.routines import load_routine
 from deskhand.vision.encode import decode, png
 from tests.dashboard.support import write_run
@@ -38,7 +38,7 @@ def test_work_submitted_with_no_worker_is_done_once_and_in_order(fleet, register
     assert task["result"]["success"] and (Path(task["result"]["run_dir"]) / "report.html").exists()
     worker.signal()
     assert worker.process.wait(60) == 0
-    assert not submit(fleet.database, Work(task="Go"), desktop=address, env={}).served
+    assert not submit(fleet.database, Submission(task="Go"), desktop=address, env={}).served
 
 
 def test_a_pool_spreads_rows_over_two_workers_past_dead_desktops(on_postgres, register, other):
@@ -119,7 +119,7 @@ def test_a_routine_travels_with_its_images_and_cannot_reach_the_workers_files(on
     packed = load_routine(fleet.routine("- {command: click, target: {image: count.png}}")).pack()
     image.unlink()
     click, checked = (
-        submit(fleet.database, Work(routine=packed, check=check), desktop=form.address, env={}).id
+        submit(fleet.database, Submission(routine=packed, check=check), desktop=form.address, env={}).id
         for check in (None, f"touch {target}")
     )
     assert fleet.statuses(click) == ["succeeded"]

@@ -18,7 +18,7 @@ from deskhand.core.frame import Frame
 from deskhand.core.geometry import Size
 from deskhand.desktops.connect import open_desktop
 from deskhand.safety.credentials import resolve
-from deskhand.servers.dashboard.library import Search
+from deskhand.servers.dashboard.run_index import Search
 from deskhand.vision.encode import resize
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ async def offer(served: "Dashboard", run: "Run | None") -> None:
     has_browser = sys.platform in ("darwin", "win32") or any(map(env.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
     if not has_browser or not (sys.stdout.isatty() or sys.stderr.isatty()):
         return
-    live = (await asyncio.to_thread(workspace.library.find, Search(limit=1)))["live"]
+    live = (await asyncio.to_thread(workspace.run_index.find, Search(limit=1)))["live"]
     own = run.timeline.started.desktop if run else workspace.named
     others = [card["desktop"] for card in live if not run or card["id"] != run.id]
     for name in filter(None, [*others, own]):

@@ -69,7 +69,7 @@ def dashboard(
                 if as_json:
                     print_json({"url": served.link(), "port": served.port})
                 tell(
-                    f"Showing the runs in {served.workspace.library.runs_dir}. Ctrl-C stops it, and its own runs.",
+                    f"Showing the runs in {served.workspace.run_index.runs_dir}. Ctrl-C stops it, and its own runs.",
                     "dim",
                 )
                 if not page.no_browser:

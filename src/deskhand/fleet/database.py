@@ -1,6 +1,7 @@
 """Opening the fleet's database. No error repeats its address, which may hold a password."""
 
 import contextlib
+import logging
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -28,10 +29,11 @@ class DatabaseError(DeskhandError):
 
 
 class Database:
-    """Every method blocks."""
+    """The fleet's database, whose tables it makes on first use. Every method blocks."""
 
     def __init__(self, env: Mapping[str, str]) -> None:
-        """Makes the tables on first use."""
+        # It would warn of a lost connection once a second for each desktop. The worker says so once.
+        logging.getLogger("dbos").setLevel(logging.ERROR)
         self.url = _url(env)
         self.is_sqlite = self.url.drivername == "sqlite"
         self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgres_engine(self.url)
@@ -57,7 +59,7 @@ class Database:
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sa.Connection]:
-        """One transaction. On SQLite, which has no row locks, it is the only one."""
+        """Make one transaction. On SQLite, which has no row locks, it is the only one."""
         with self.explaining(), self.engine.begin() as connection:
             # A process that freezes half-way must not hold its locks for ever.
             connection.exec_driver_sql(
@@ -76,14 +78,14 @@ class Database:
 
     @property
     def now(self) -> sa.ColumnElement[float]:
-        """By the database's clock, since the machines' clocks may differ."""
+        """The time by the database's clock, since the machines' clocks may differ."""
         seconds = (
             "(julianday('now') - 2440587.5) * 86400" if self.is_sqlite else "date_part('epoch', clock_timestamp())"
         )
         return sa.literal_column(f"({seconds})", sa.Double)
 
     def insert(self, table: sa.Table) -> "postgresql.Insert | sqlite.Insert":
-        """One that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        """Return an INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
         if self.is_sqlite:
             return sqlite.insert(table)
         from sqlalchemy.dialects import postgresql  # slow to import
@@ -91,7 +93,7 @@ class Database:
         return postgresql.insert(table)
 
     def lock_desktop(self, connection: sa.Connection, key: str) -> None:
-        """Until the transaction ends."""
+        """Lock a desktop's row until the transaction ends, and make it if need be."""
         adding = self.insert(tables.desktops).values(key=key)
         connection.execute(adding.on_conflict_do_update(index_elements=["key"], set_={"key": key}))
 
@@ -105,9 +107,13 @@ class Database:
             raise UsageError("The fleet's database was made by a newer Deskhand. Upgrade to use it.")
 
     def _create(self) -> None:
-        from deskhand.fleet.queues import migrate
+        import dbos  # slow to import, and `status` has no other use for it
 
-        migrate(self)
+        try:
+            with self.explaining():
+                dbos.DBOS.migrate(self.url.render_as_string(hide_password=False))
+        except dbos.error.DBOSException as error:
+            raise DatabaseError(f"Cannot make the fleet's tables: {error}") from None
         with self.writing() as connection:
             if not self.is_sqlite:  # several workers may be the first
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
@@ -122,7 +128,7 @@ def fleet_folder(env: Mapping[str, str]) -> Path:
 
 
 def in_use(env: Mapping[str, str]) -> bool:
-    """Whether there is a database to look at, short of making one."""
+    """Return whether there is a database to look at, short of making one."""
     return bool(env.get(VARIABLE, "").strip()) or (user_folder("data", env) / "fleet" / "fleet.sqlite").exists()
 
 

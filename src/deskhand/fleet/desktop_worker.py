@@ -11,9 +11,10 @@ depends on the task's `run_dir`, which is committed before any input is sent:
 
 import asyncio
 import contextlib
+import functools
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import monotonic
 
@@ -26,13 +27,13 @@ from deskhand.core.events import Answer
 from deskhand.core.outcomes import Halt, RunResult, Status, Value
 from deskhand.core.text import one_line, printable
 from deskhand.desktops.base import Desktop
-from deskhand.fleet.jobs import Fenced, FencedRoutine, make_job, open_work, stopped_row
-from deskhand.fleet.link import persist
+from deskhand.fleet.jobs import Fenced, FencedRoutine, make_job, open_submission, stopped_row
 from deskhand.fleet.names import desktop_key, tokens_in
 from deskhand.fleet.orders import without_run
-from deskhand.fleet.roster import Roster
+from deskhand.fleet.retrying import persist
+from deskhand.fleet.submission import scrubber
 from deskhand.fleet.tables import Record
-from deskhand.fleet.work import scrubber
+from deskhand.fleet.worker_store import WorkerStore
 from deskhand.routines import flow
 from deskhand.rows import rules
 from deskhand.runs import pruning
@@ -53,17 +54,17 @@ _ROOM = 16 << 20
 """Bytes that must be free for a task to begin."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class WorkerContext:
     """What a worker's desktops share."""
 
-    roster: Roster
+    store: WorkerStore
     options: Options
     patience: float
     """Seconds that a task waits for its own desktop to answer."""
     allow_checks: bool
     say: Callable[[str], object]
-    closing: bool = False
+    closing: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class Unavailable(DeskhandError):
@@ -79,7 +80,7 @@ class DesktopWorker:
         self, context: WorkerContext, key: str, route: str | None, pool: str | None, password: str | None
     ) -> None:
         self.key, self.pool, self._route, self._password = key, pool, route, password
-        self._context, self._roster, self._env = context, context.roster, context.options.get("env") or {}
+        self._context, self._store, self._env = context, context.store, context.options.get("env") or {}
         self._scrub = scrubber(self._env).redact
         self.busy = asyncio.Lock()
         self.run: Run | None = None
@@ -110,19 +111,19 @@ class DesktopWorker:
                     self._question[1].set_result(order.answer["answer"])
 
     async def perform(self, task: Record) -> None:
-        """Call it holding `busy`. Returns once the task has finished, or has gone back to its pool."""
+        """Carry out a task until it has finished, or has gone back to its pool. Call it holding `busy`."""
         self._task = task
         try:
             result, timeline = await self._outcome(task)
         except Unavailable as why:
             self._rest(str(why))
-            await persist(self._roster.give_back, task)
+            await persist(self._store.give_back, task)
             return
         finally:
             self._task = self.run = None
         result = self._fit_to_store(result, timeline)
         acted = rules.has_acted(timeline) if timeline else task.run_dir is not None
-        await persist(self._roster.finish, task, result, acted=acted)
+        await persist(self._store.finish, task, result, acted=acted)
         self._release_runs(task, result, acted=acted)
         self._context.say(f"{task.id} on {self.key}: {result.status}. {one_line(result.error or '', 300)}".strip())
         self._halts = 0 if result.success else self._halts + (result.status in ("error", "drift"))
@@ -135,7 +136,7 @@ class DesktopWorker:
         """Let the runs be pruned that neither the database nor the next row needs any longer."""
         unneeded: list[str | None] = [result.run_dir] if result.success or not acted else []
         if acted:
-            unneeded += [self._halted_run, task.last_mess]
+            unneeded += [self._halted_run, task.halted_before]
             self._halted_run = None if result.success else result.run_dir
         for run_dir in filter(None, unneeded):
             pruning.release(Path(run_dir))
@@ -180,7 +181,7 @@ class DesktopWorker:
                 if (task.pool and not task.run_dir) or monotonic() >= deadline:
                     raise
             await asyncio.sleep(min(TRY_AGAIN_SECONDS, deadline - monotonic()))
-            if context.closing:
+            if context.closing.is_set():
                 raise Postponed
 
     async def _run(self, task: Record) -> tuple[RunResult, Timeline]:
@@ -188,9 +189,9 @@ class DesktopWorker:
         self._scrub = scrubber(self._env, target.password, *tokens_in(target.address)).redact
         # `sandbox` stands in for the desktop, which has been resolved already.
         options: Options = {**context.options, "desktop": "sandbox", "approver": self._approve}
-        stored = await persist(self._roster.work, task.batch)
+        stored, fence = await persist(self._store.submission, task.batch), functools.partial(self._commit_run, task)
         job, setup = await asyncio.to_thread(
-            make_job, stored, task.params, options, allow_checks=context.allow_checks, resumed=bool(task.run_dir)
+            make_job, stored, task.params, options, fence, allow_checks=context.allow_checks, resumed=bool(task.run_dir)
         )
         setup = replace(setup, target=target, tiles=self._tiles)
         async with contextlib.AsyncExitStack() as stack:
@@ -210,10 +211,12 @@ class DesktopWorker:
 
     async def _make_way(self, task: Record, job: FencedRoutine, stored: str, desktop: Desktop, setup: Setup) -> None:
         """Tell the job what to play before its steps. Raises `Halt` if an unfinished row is in its way."""
-        work, routine = open_work(stored)
+        work, routine = open_submission(stored)
         assert routine
         known = self._set_up[1] if self._set_up and self._set_up[0] == task.batch else None
-        unfinished = None if self.key == "sandbox" else self._uncleaned or (task.last_mess and Path(task.last_mess))
+        unfinished = (
+            None if self.key == "sandbox" else self._uncleaned or (task.halted_before and Path(task.halted_before))
+        )
         frame = masked(await desktop.frame(), setup.policy.masks)
         before = await asyncio.to_thread(
             rules.before_row,
@@ -228,7 +231,7 @@ class DesktopWorker:
 
     def _note_screen(self, task: Record, stored: str, result: RunResult) -> None:
         """Remember what the next task will find. Each has a sandbox of its own."""
-        routine, known = open_work(stored)[1], self._set_up[1] if self._set_up else {}
+        routine, known = open_submission(stored)[1], self._set_up[1] if self._set_up else {}
         self._uncleaned = Path(result.run_dir) if result.halted_in in ("cleanup", "recovery") else None
         if not routine or result.halted_in == "setup" or self.key == "sandbox":
             self._set_up = None
@@ -236,16 +239,15 @@ class DesktopWorker:
             read = {**known, **(result.values or {})}
             self._set_up = task.batch, {name: read[name] for name in flow.reads(routine.setup) if name in read}
 
-    async def _start_run(self, task: Record, job: Fenced, setup: Setup) -> tuple[RunResult, Timeline]:
-        async def fence(folder: Path) -> None:
-            pruning.protect(folder)
-            if not await persist(self._roster.begin, task, str(folder)):
-                raise Halt("cancelled", "It was cancelled.")
+    async def _commit_run(self, task: Record, folder: Path) -> None:
+        pruning.protect(folder)
+        if not await persist(self._store.begin, task, str(folder)):
+            raise Halt("cancelled", "It was cancelled.")
 
-        if self._context.closing:
+    async def _start_run(self, task: Record, job: Fenced, setup: Setup) -> tuple[RunResult, Timeline]:
+        if self._context.closing.is_set():
             await job.close()
             raise Postponed
-        job.fence = fence
         self.run = run = Run(job, setup, resume=Path(task.run_dir) if task.run_dir else None)
         return await run.result(), run.timeline
 
@@ -261,7 +263,7 @@ class DesktopWorker:
         raise Unavailable(f"The address of {self.key} has a token. Store it on this worker: deskhand credentials set")
 
     def _rest(self, why: str) -> None:
-        """For longer each time. Tasks that name this desktop still come; its pool's go elsewhere."""
+        """Leave this desktop out of its pool, for longer each time. Tasks that name it still come."""
         seconds = min(TRY_AGAIN_SECONDS * 2 ** min(self._rests, 10), LONGEST_REST)
         self.trouble, self._rests, self._rest_until = one_line(self._scrub(why)), self._rests + 1, monotonic() + seconds
         self._context.say(f"{self.key} is left out of its pool for {seconds} s. {self.trouble}")
@@ -277,14 +279,14 @@ class DesktopWorker:
         picture = await asyncio.to_thread(request.frame.read_bytes) if is_safe else None
         self._question = request.id, asyncio.get_running_loop().create_future()
         self._context.say(f"{task.id} on {self.key} waits for approval to {one_line(str(question['action']), 200)}")
-        self._tell(lambda: self._roster.ask(task, question | {"id": request.id, "picture": is_safe}, picture))
+        self._tell(lambda: self._store.ask(task, question | {"id": request.id, "picture": is_safe}, picture))
         try:
             return await self._question[1]
         finally:
-            self._tell(lambda: self._roster.withdraw(task))
+            self._tell(lambda: self._store.withdraw(task))
 
     def _tell(self, write: Callable[[], None]) -> None:
-        """In order, and even if the question is cancelled meanwhile, as one that was answered on this machine is."""
+        """Write to the database in order, even if the question is cancelled meanwhile, as one answered here is."""
 
         async def write_in_turn() -> None:
             async with self._telling:

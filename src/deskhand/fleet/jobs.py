@@ -13,7 +13,7 @@ from deskhand.api.tasks import TaskJob
 from deskhand.core.errors import ActionError, UsageError
 from deskhand.core.outcomes import Halt
 from deskhand.fleet import sealing
-from deskhand.fleet.work import Work
+from deskhand.fleet.submission import Submission
 from deskhand.routines import Routine
 from deskhand.rows.rules import has_acted
 from deskhand.runs.recorder import RunRecorder
@@ -23,14 +23,20 @@ from deskhand.settings import Options, Settings
 FILES = "files"
 """The folder, in a run's own, for the files that a routine saves."""
 
+Fence = Callable[[Path], Awaitable[None]]
+"""Is called with a run's folder once its journal exists, and before any input. Raises `Halt` to refuse."""
+
 
 class Fenced(Job):
-    fence: Callable[[Path], Awaitable[None]]
-    """Called with the run's folder once its journal exists, and before any input. Raises `Halt` to refuse."""
+    """A job that passes a fence before it sends anything. The other arguments are for the job's own class."""
+
+    def __init__(self, fence: Fence, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._fence = fence
 
     async def prepare(self, recorder: RunRecorder) -> None:
         self.folder = recorder.folder
-        await self.fence(recorder.folder)
+        await self._fence(recorder.folder)
         await super().prepare(recorder)
 
 
@@ -43,16 +49,15 @@ class _ReusingTask(Fenced, ReusingJob):
 
 
 class FencedRoutine(Fenced, RoutineJob):
-    def __init__(self, routine: Routine, params: dict[str, str], setup: Setup, work: Work) -> None:
-        super().__init__(
-            routine, params, setup, PlayMode(strict=work.strict, heal=work.heal, save=self._inside, is_row=True)
-        )
+    def __init__(self, fence: Fence, routine: Routine, params: dict[str, str], setup: Setup, work: Submission) -> None:
+        mode = PlayMode(strict=work.strict, heal=work.heal, save=self._inside, is_row=True)
+        super().__init__(fence, routine, params, setup, mode)
 
     def stopped(self, reason: str, timeline: Timeline) -> Halt:
         return stopped_row(reason, timeline)
 
     def _inside(self, path: PurePath) -> Path:
-        """A submitter does not get to overwrite a worker's files."""
+        """Return a path within the run's folder, so that a submitter cannot overwrite a worker's files."""
         if not (parts := [part for part in path.parts if part not in (path.anchor, "..")]):
             raise ActionError(f"{path} is not a file's name.")
         return self.folder.joinpath(FILES, *parts)
@@ -66,17 +71,20 @@ def stopped_row(reason: str, timeline: Timeline) -> Halt:
 
 
 @functools.lru_cache(maxsize=4)
-def open_work(stored: str) -> tuple[Work, Routine | None]:
-    """Cached, so that a file's rows share one copy of the routine's images."""
-    work = Work.read(stored)
+def open_submission(stored: str) -> tuple[Submission, Routine | None]:
+    """Return a stored submission and its routine. Cached, so that a file's rows share one copy of the images."""
+    work = Submission.read(stored)
     return work, None if work.routine is None else Routine.unpack(work.routine)
 
 
 def make_job(
-    stored: str, params: dict[str, Any], own: Options, *, allow_checks: bool, resumed: bool = False
+    stored: str, params: dict[str, Any], own: Options, fence: Fence, *, allow_checks: bool, resumed: bool = False
 ) -> tuple[Fenced, Setup]:
-    """`own` are the worker's options. Blocks, and raises `UsageError` if this worker cannot do the work."""
-    work, routine = open_work(stored)
+    """Return a task's job and its set-up, given the worker's `own` options.
+
+    Blocks, and raises `UsageError` if this worker cannot do the work.
+    """
+    work, routine = open_submission(stored)
     if work.check and not allow_checks:
         raise UsageError("The task has a --check, which is a shell command. Start the worker with --allow-checks.")
     options: dict[str, Any] = {**own, "secrets": [*(own.get("secrets") or ()), *work.secrets]}
@@ -88,7 +96,7 @@ def make_job(
         options["approval"] = "always"
     if routine:
         setup = routine_setup(routine, cast(Options, options))
-        return FencedRoutine(routine, sealing.opened(params, standing.env), setup, work), setup
+        return FencedRoutine(fence, routine, sealing.opened(params, standing.env), setup, work), setup
     setup = Setup.of(Settings.load(cast(Options, options)))
     reuses = (work.reuse or setup.settings.reuse) and not resumed  # after a crash, the model looks first
-    return (_ReusingTask if reuses else _Task)(work.task or "", setup), setup
+    return (_ReusingTask if reuses else _Task)(fence, work.task or "", setup), setup

@@ -25,12 +25,12 @@ def desktop_key(text: str) -> str:
 
 
 def spelling(text: str) -> str:
-    """As the user wrote it, unless it has a query."""
+    """Return a desktop as the user wrote it, unless it has a query."""
     return desktop_key(text) if "?" in text else text.strip()
 
 
 def route(text: str) -> str | None:
-    """What another worker needs to open the desktop, options included. None if that would be a token."""
+    """Return what another worker needs to open the desktop, options included, or None if that has a token."""
     key = desktop_key(text)
     return None if key.startswith(("ws://", "wss://")) and _TOKEN_MARK in key else text.strip()
 
@@ -42,7 +42,7 @@ def tokens_in(text: str) -> list[str]:
 
 
 def is_relative(key: str) -> bool:
-    """Whether it means another screen on each machine."""
+    """Return whether a key means another screen on each machine."""
     return key in ("local", "sandbox") or bool(re.match(r"unix:|(\w+://([^/@]*@)?)?localhost:", key))
 
 

@@ -20,18 +20,18 @@ UNDEALT = {"desktop": None, "workflow": None}
 
 
 def ending(result: RunResult) -> dict[str, Any]:
-    """A finished task's columns."""
+    """Return a finished task's columns."""
     return {"state": "finished", "status": result.status, "result": result.to_dict(), **NO_QUESTION}
 
 
 def without_run(status: Status, error: str, run_dir: str | None = None) -> RunResult:
-    """The result of a task whose run never began, or cannot be read."""
+    """Return the result of a task whose run never began, or cannot be read."""
     run_id = (run_dir or "").replace("\\", "/").rpartition("/")[2]
     return RunResult(status=status, error=error, run_id=run_id, run_dir=run_dir or "")
 
 
 def cancel(database: Database, name: str) -> tuple[int, int]:
-    """How many tasks were taken out of the queue, and how many runs have been told to stop."""
+    """Cancel tasks. Return how many were taken out of the queue, and how many runs were told to stop."""
     from deskhand.fleet.queues import Queues
 
     with database.writing() as connection:
@@ -45,7 +45,7 @@ def cancel(database: Database, name: str) -> tuple[int, int]:
 
 
 def answer(database: Database, task: str, word: Answer, request: str | None = None) -> dict[str, Any]:
-    """Returns the question. The answer names it, so that a late yes can never approve the next action."""
+    """Answer a waiting task, and return its question. The answer names that, so a late yes approves no other."""
     with database.writing() as connection:
         named(connection, task)
         one = tasks.c.id == task
@@ -79,7 +79,10 @@ def forget(database: Database, days: float) -> int:
 def hand_over(
     database: Database, lost: str, to: str | None, notify: Callable[[str], object] = lambda _: None
 ) -> dict[str, list[str]]:
-    """Returns the desktops, and the tasks that are now `unknown`. With no `to`, any worker may take the desktops."""
+    """Move a lost worker's desktops. Return them, and the tasks that are now `unknown`.
+
+    With no `to`, any worker may take the desktops.
+    """
     if lost == to:
         raise UsageError("Give another worker after --to.")
     with database.reading() as connection:

@@ -1,20 +1,18 @@
-"""All that is asked of DBOS: a queue for each desktop, one workflow at a time on it, and recovery after a crash.
+"""The fleet's use of DBOS: a queue for each desktop, one workflow at a time on it, and recovery after a crash.
 
 A workflow's one argument is a task's id, as JSON. Nothing is pickled, so whoever can write to the database cannot run
 code on a worker that way, and nothing stored depends on a class of ours.
 """
 
 import asyncio
-import logging
 import secrets
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from datetime import datetime
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowSerializationFormat
-from dbos import error as dbos_errors
 
-from deskhand.fleet.database import Database, DatabaseError
+from deskhand.fleet.database import Database
 
 # Stored with every workflow. DBOS runs only those of its own version, so none of these three may ever change.
 APPLICATION = "deskhand"
@@ -31,20 +29,10 @@ def new_workflow_id() -> str:
     return secrets.token_hex(12)
 
 
-def migrate(database: Database) -> None:
-    _quieten()
-    try:
-        with database.explaining():
-            DBOS.migrate(database.url.render_as_string(hide_password=False))
-    except dbos_errors.DBOSException as error:
-        raise DatabaseError(f"Cannot make the fleet's tables: {error}") from None
-
-
 class Queues:
-    """For any process. Methods block."""
+    """The desktops' queues, for any process. Methods block."""
 
     def __init__(self, database: Database) -> None:
-        _quieten()
         self._database = database
         self._client = DBOSClient(
             system_database_engine=database.engine,
@@ -55,7 +43,7 @@ class Queues:
         )
 
     def enqueue(self, connection: sa.Connection, desktop: str, workflow: str, task: str, turn: int) -> None:
-        """Lower turns go first, so a workflow that is being recovered keeps its place ahead of later ones."""
+        """Queue a task's workflow. Lower turns go first, so one that is being recovered keeps its place."""
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,
             "queue_name": _queue(desktop),
@@ -67,7 +55,7 @@ class Queues:
         self._client.enqueue_in_transaction(connection, options, task)
 
     def drop(self, workflows: Sequence[str]) -> None:
-        """Only saves time: a workflow whose task has finished does nothing."""
+        """Take workflows out of their queues. It only saves time: one whose task has finished does nothing."""
         with self._database.explaining():
             for start in range(0, len(workflows), _CHUNK):
                 self._client.cancel_workflows(list(workflows[start : start + _CHUNK]))
@@ -145,8 +133,3 @@ class Executor:
 
 def _queue(desktop: str) -> str:
     return f"desktop:{desktop}"
-
-
-def _quieten() -> None:
-    """It would warn of a lost connection once a second for each desktop. The worker says so once."""
-    logging.getLogger("dbos").setLevel(logging.ERROR)

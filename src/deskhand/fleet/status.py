@@ -11,8 +11,8 @@ from deskhand.core.text import one_line
 from deskhand.fleet import sealing
 from deskhand.fleet.database import Database
 from deskhand.fleet.names import desktop_key, plain_name
+from deskhand.fleet.submission import Submission
 from deskhand.fleet.tables import BEGUN, STATES, Record, batches, desktops, tasks, workers
-from deskhand.fleet.work import Work
 
 MAX_PAGE = 100_000
 LEASE_SECONDS = 15
@@ -24,7 +24,7 @@ _DETAILS = ("batch", "row", "params", "pool", "worker", "run_dir", "question")
 
 
 def named(connection: sa.Connection, name: str) -> sa.ColumnElement[bool]:
-    """The task of that id, or all the rows that were submitted under it."""
+    """Return the condition for the task of that id, or for all the rows that were submitted under it."""
     if name.isprintable():
         for column in (tasks.c.id, tasks.c.batch):
             if connection.scalar(sa.select(column).where(column == name).limit(1)):
@@ -43,7 +43,7 @@ def status(
     limit: int = 100,
     before: int | None = None,
 ) -> dict[str, Any]:
-    """The latest `limit` tasks, oldest first. `earlier` is the `before` of the page that precedes this one."""
+    """Return the latest `limit` tasks, oldest first. `earlier` is the `before` of the preceding page."""
     if not 1 <= limit <= MAX_PAGE or not 0 <= (before or 0) < 2**31:
         raise UsageError(f"A page is 1 to {MAX_PAGE:,} tasks, before a number that an earlier page gave.")
     if state not in (None, *FILTERS):
@@ -67,7 +67,7 @@ def status(
             "tasks": [_task(row) for row in reversed(found[:limit])],
             "earlier": found[limit - 1].seq if len(found) > limit else None,
             "counts": _counts(connection, scope),
-            **_roster(database, connection),
+            **_workers_and_desktops(database, connection),
         }
 
 
@@ -88,20 +88,20 @@ def submits(database: Database, name: str | None = None) -> list[dict[str, Any]]
         for each in found:
             each["counts"] = _counts(connection, [tasks.c.batch == each["id"]])
             if name is not None and each["title"].endswith("..."):
-                each["title"] = Work.read(
+                each["title"] = Submission.read(
                     str(connection.scalar(sa.select(batches.c.work).filter_by(id=each["id"])))
                 ).title
     return found
 
 
 def results(database: Database, name: str) -> list[dict[str, Any]]:
-    """Every task under that id, in the row file's order."""
+    """Return every task under that id, in the row file's order."""
     with database.reading() as connection:
         return [_task(row) for row in connection.execute(_listing().where(named(connection, name)).order_by("row"))]
 
 
 def picture(database: Database, task: str, request: str | None = None) -> bytes | None:
-    """The screen of the question that a task waits on, as a PNG. With `request`, only if that is still the one."""
+    """Return the screen of a task's question, as a PNG. With `request`, only if that is still the one."""
     with database.reading() as connection:
         waiting = sa.select(tasks.c.picture, tasks.c.question).where(
             named(connection, task), tasks.c.state == "waiting"
@@ -114,7 +114,7 @@ def picture(database: Database, task: str, request: str | None = None) -> bytes 
 def _listing() -> sa.Select[*tuple[Any, ...]]:
     title = sa.select(batches.c.title).where(batches.c.id == tasks.c.batch).scalar_subquery().label("title")
     return sa.select(
-        *(tasks.c[name] for name in ("seq", "id", "desktop", "shown", "state", "result", *_DETAILS)), title
+        *(tasks.c[name] for name in ("seq", "id", "desktop", "spelling", "state", "result", *_DETAILS)), title
     )
 
 
@@ -138,7 +138,7 @@ def _has_word(word: str) -> sa.ColumnElement[bool]:
 
 
 def _task(row: Record) -> dict[str, Any]:
-    first = {"id": row.id, "desktop": row.shown or row.desktop, "state": row.state, "result": row.result}
+    first = {"id": row.id, "desktop": row.spelling or row.desktop, "state": row.state, "result": row.result}
     return first | {name: getattr(row, name) for name in ("title", *_DETAILS)} | {"params": sealing.masked(row.params)}
 
 
@@ -152,11 +152,11 @@ def _counts(connection: sa.Connection, scope: list[sa.ColumnElement[bool]]) -> d
     return {state: states[state] for state in STATES} | {"statuses": statuses}
 
 
-def _roster(database: Database, connection: sa.Connection) -> dict[str, Any]:
-    staff = connection.execute(sa.select(workers, (database.now - workers.c.seen).label("age")).order_by("name")).all()
+def _workers_and_desktops(database: Database, connection: sa.Connection) -> dict[str, Any]:
+    known = connection.execute(sa.select(workers, (database.now - workers.c.seen).label("age")).order_by("name")).all()
     owned = connection.execute(sa.select(desktops).where(desktops.c.worker.is_not(None)).order_by("key")).all()
     busy = dict(connection.execute(sa.select(tasks.c.desktop, tasks.c.id).where(tasks.c.state.in_(BEGUN))).all())
-    troubles = {worker.name: worker.troubles for worker in staff}
+    troubles = {worker.name: worker.troubles for worker in known}
     sizes = Counter(desktop.worker for desktop in owned)
     return {
         "workers": [
@@ -168,7 +168,7 @@ def _roster(database: Database, connection: sa.Connection) -> dict[str, Any]:
                 "seconds_since_seen": round(worker.age, 1),
                 "desktops": sizes[worker.name],
             }
-            for worker in staff
+            for worker in known
             if sizes[worker.name] or (worker.state == "working" and worker.age <= LEASE_SECONDS)
         ],
         "desktops": [

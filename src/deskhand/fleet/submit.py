@@ -17,8 +17,8 @@ from deskhand.fleet.database import Database
 from deskhand.fleet.names import desktop_key, plain_name, spelling
 from deskhand.fleet.queues import Queues, new_workflow_id
 from deskhand.fleet.status import LEASE_SECONDS, named
+from deskhand.fleet.submission import Submission, known_secrets
 from deskhand.fleet.tables import batches, desktops, tasks, workers
-from deskhand.fleet.work import Work, known_secrets
 from deskhand.routines import Routine
 from deskhand.safety.secrets import PLACEHOLDER, placeholder
 
@@ -40,7 +40,7 @@ class Receipt:
 
 def submit(
     database: Database,
-    work: Work,
+    work: Submission,
     params: Params | Sequence[Params] | None = None,
     *,
     desktop: str | None = None,
@@ -48,7 +48,7 @@ def submit(
     key: str | None = None,
     env: Mapping[str, str],
 ) -> Receipt:
-    """With a list of `params`, a task for each. Refuses work that spells out a secret of `env`."""
+    """Queue a task, or with a list of `params` one for each. Refuses work that spells out a secret of `env`."""
     if (desktop is None) == (pool is None):
         raise UsageError("Say where the work goes: either --desktop or --pool.")
     if key is not None and not (key.strip() and key.isprintable() and len(key) <= MAX_KEY):
@@ -81,7 +81,7 @@ def submit(
             _add(connection, queues, [task | {"batch": batch, "pool": pool} for task in new])
         else:
             where = _take_turn(database, connection, where)
-            place = {"batch": batch, "desktop": where, "shown": spelling(desktop)}
+            place = {"batch": batch, "desktop": where, "spelling": spelling(desktop)}
             _add(connection, queues, [task | place for task in new])
         theirs = desktops.c.pool == pool if desktop is None else desktops.c.key == where
         return Receipt(batch, [task["id"] for task in new], False, _is_served(database, connection, theirs))
@@ -101,13 +101,13 @@ def retry(database: Database, name: str, *, even_if_acted: bool = False) -> tupl
             _take_turn(database, connection, desktop)
         if again:  # a new place in the order, at the back
             connection.execute(tasks.delete().where(tasks.c.id == sa.bindparam("old")), [{"old": t.id} for t in again])
-            kept = ("id", "batch", "row", "params", "pool", *(() if again[0].pool else ("desktop", "shown")))
+            kept = ("id", "batch", "row", "params", "pool", *(() if again[0].pool else ("desktop", "spelling")))
             _add(connection, queues, [{name: getattr(task, name) for name in kept} for task in again])
     return [task.id for task in again], len(found) - len(again)
 
 
 def _take_turn(database: Database, connection: sa.Connection, key: str) -> str:
-    """The desktop's own key. Locks its row, so that turns rise in the order of commits."""
+    """Lock a desktop's row, so that turns rise in the order of commits, and return its own key."""
     known = sa.select(desktops.c.key).where(desktops.c.worker.is_not(None))
     if not connection.scalar(known.where(desktops.c.key == key)):
         names = connection.scalars(known.where(desktops.c.address == key).limit(2)).all()
@@ -126,7 +126,7 @@ def _is_served(database: Database, connection: sa.Connection, theirs: sa.ColumnE
 
 
 def _add(connection: sa.Connection, queues: Queues, new: list[dict[str, Any]]) -> None:
-    """A pool's tasks get their workflows later, as they are dealt."""
+    """Insert tasks, and queue their workflows. A pool's get those later, as they are dealt."""
     direct = "desktop" in new[0]
     new = [task | {"state": "queued", "workflow": new_workflow_id() if direct else None} for task in new]
     connection.execute(tasks.insert(), new)
@@ -144,7 +144,7 @@ def _repeat(connection: sa.Connection, key: str | None, digest: str) -> Receipt:
     return Receipt(first.id, list(ids), True, True)
 
 
-def _refuse_secrets(texts: Iterable[str | None], work: Work, env: Mapping[str, str]) -> None:
+def _refuse_secrets(texts: Iterable[str | None], work: Submission, env: Mapping[str, str]) -> None:
     if not all(re.fullmatch(r"[\w-]{1,100}", name, re.ASCII) for name in work.secrets):
         raise UsageError("--secret takes only a name. The value goes in DESKHAND_SECRET_NAME, on the worker.")
     everything = PLACEHOLDER.sub("\0", "\0".join(filter(None, texts)))

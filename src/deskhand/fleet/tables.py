@@ -21,7 +21,7 @@ batches = sa.Table(
     sa.Column("key", sa.Text, unique=True),
     sa.Column("digest", sa.Text, nullable=False),  # tells a repeated submit from another one with its key
     sa.Column("title", sa.Text, nullable=False),
-    sa.Column("work", sa.Text, nullable=False),  # `Work`, as JSON
+    sa.Column("work", sa.Text, nullable=False),  # `Submission`, as JSON
     sa.Column("submitted", sa.Double, nullable=False),
 )
 
@@ -35,7 +35,7 @@ tasks = sa.Table(
     sa.Column("params", sa.JSON, nullable=False),
     sa.Column("pool", sa.Text),
     sa.Column("desktop", sa.Text),  # a key from `names`; null until a pool's task is dealt
-    sa.Column("shown", sa.Text),  # the desktop as the submitter spelled it
+    sa.Column("shown", sa.Text, key="spelling"),  # the desktop as the submitter spelled it
     sa.Column("workflow", sa.Text),  # the one DBOS workflow that may carry it out
     sa.Column("state", sa.Text, nullable=False),
     sa.Column("worker", sa.Text),

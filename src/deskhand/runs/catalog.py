@@ -16,7 +16,7 @@ from deskhand.runs.timeline import LIVE, Timeline
 
 
 def list_runs(runs_dir: Path) -> list[Path]:
-    """Newest first."""
+    """Return the runs' folders, newest first."""
     journals = runs_dir.glob(f"*/{JOURNAL}")
     # An id tells the time to the second; its first frame orders runs within one.
     return sorted((path.parent for path in journals), key=lambda run: (run.name[:15], _born(run)), reverse=True)
@@ -36,7 +36,7 @@ def title_of(folder: Path) -> str:
 
 
 def find_run(name: str | Path, runs_dir: Path) -> Path:
-    """By its folder, its id, a part of its id that no other run has, or `last`."""
+    """Return a run's folder, given that, its id, a part of its id that no other run has, or `last`."""
     for folder in (Path(name), runs_dir / name):
         if os.path.isfile(folder / JOURNAL):  # noqa: PTH113 (pathlib raises for a name that is too long)
             return folder
@@ -61,7 +61,7 @@ def send_answer(folder: Path, answer: Answer, request_id: str | None = None) -> 
 
 
 def take_answer(folder: Path, request_id: str) -> Answer | None:
-    """An answer names its request, so a late yes can never approve the next action."""
+    """Return another process's answer to this request. A late yes names its own, so it approves no other."""
     try:
         sent = json.loads((folder / ".answer").read_bytes())
         answer: Answer = sent["answer"]
@@ -77,7 +77,7 @@ def send_stop(folder: Path, reason: str) -> None:
 
 
 def take_stop(folder: Path) -> str | None:
-    """The reason, if another process has asked the run to stop."""
+    """Return the reason, if another process has asked the run to stop."""
     try:
         reason = (folder / ".stop").read_text(errors="replace")
         (folder / ".stop").unlink()

@@ -83,7 +83,7 @@ def has_frame(path: Path) -> bool:
 
 
 def read_frame(path: Path) -> Frame:
-    """Raises `UsageError` for one that is missing or damaged."""
+    """Return a stored frame. Raises `UsageError` for one that is missing or damaged."""
     try:
         return encode.decode(path.read_bytes()) if _is_plain(path) else _assemble(_layout_path(path))
     except (OSError, ValueError, IndexError, UsageError):
@@ -91,7 +91,7 @@ def read_frame(path: Path) -> Frame:
 
 
 def read_png(path: Path) -> bytes:
-    """Like `read_frame`, as a PNG."""
+    """Return a stored frame as a PNG. Raises as `read_frame` does."""
     with contextlib.suppress(OSError):
         if _is_plain(path):
             return path.read_bytes()
@@ -142,5 +142,5 @@ def _read(path: Path) -> bytes:
 
 
 def _is_plain(path: Path) -> bool:
-    """A run's folder may come from anywhere, so no link in it is followed."""
+    """Return whether this is a file and no link. A run's folder may come from anywhere."""
     return os.path.isfile(path) and not os.path.islink(path)  # noqa: PTH113, PTH114 (pathlib raises for a long name)

@@ -65,6 +65,8 @@ def is_live(folder: Path) -> bool:
 
 
 class Journal:
+    """Writes a run's journal, and holds its lock."""
+
     def __init__(self, folder: Path, redact: Callable[[str], str] | None = None) -> None:
         self.folder = folder
         self.listeners: list[Listener] = []
@@ -79,7 +81,7 @@ class Journal:
             self._whole = (folder / JOURNAL).read_bytes().rfind(b"\n") + 1
 
     def append(self, event: Event) -> Event:
-        """Returns the event as it was stored, without secrets."""
+        """Write an event, tell the listeners, and return it as it was stored: without secrets."""
         fields = self._clean(event.model_dump(mode="python"))
         event = _EVENT.validate_python(fields)
         line = event.model_dump_json().encode() + b"\n"

@@ -111,7 +111,7 @@ def _size(folder: Path, links: dict[int, int]) -> int:
 
 
 def _remove(folder: Path) -> None:
-    """The journal goes last, so that a folder which is half removed is still a run to the next call."""
+    """Delete a run and its log. The journal goes last, so a half-removed folder is still a run to the next call."""
     for path in sorted(folder.iterdir(), key=lambda path: path.name == JOURNAL):
         shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
     folder.rmdir()

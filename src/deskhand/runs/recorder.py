@@ -14,7 +14,7 @@ from deskhand.vision.encode import png
 
 
 class Recorder:
-    """Keeps nothing. This is for a desktop that a program drives directly, which is not a run."""
+    """A recorder that keeps nothing, for a desktop that a program drives directly, which is not a run."""
 
     steps = 0
     corrections: Sequence[str] = ()
@@ -36,14 +36,11 @@ class Recorder:
 
 
 class RunRecorder(Recorder):
+    """Writes a run's events to its journal, and its frames to its folder: as changes, if given `tiles`."""
+
     def __init__(self, journal: Journal, timeline: Timeline, tiles: TileStore | None = None) -> None:
-        """With `tiles`, frames are stored as changes."""
-        self.journal, self.timeline, self.steps, self.corrections = (
-            journal,
-            timeline,
-            timeline.steps,
-            timeline.corrections,
-        )
+        self.journal, self.timeline = journal, timeline
+        self.steps, self.corrections = timeline.steps, timeline.corrections
         journal.listeners.insert(0, timeline.add)
         self._tiles = tiles
         self._last: tuple[Frame, str] | None = None

@@ -119,7 +119,7 @@ def _pictures(folder: Path, rows: list[viewer.Row]) -> tuple[dict[str | None, st
 
 
 def viewer_parts(timeline: Timeline, status: str, start: int = 0) -> tuple[str, str]:
-    """The summary, and the rows from `start` on, as HTML for a page that fetches the frames itself."""
+    """Return the summary, and the rows from `start` on, as HTML for a page that fetches the frames itself."""
     macros: Any = _templates().get_template("viewer.html").module
     return str(macros.summary(timeline, status)), str(
         macros.steps(viewer.rows(timeline, status, start), timeline.folder)
@@ -127,12 +127,12 @@ def viewer_parts(timeline: Timeline, status: str, start: int = 0) -> tuple[str, 
 
 
 def content_hash(text: str) -> str:
-    """How a content security policy names an inline script or style."""
+    """Return the name that a content security policy has for an inline script or style."""
     return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
 
 
 def _picture(folder: Path, name: str | None) -> str | None:
-    """A frame as a data URL. None if the file has gone."""
+    """Return a frame as a data URL, or None if the file has gone."""
     if not (path := viewer.frame_path(folder, name)):
         return None
     try:
@@ -156,7 +156,7 @@ def describe_usage(usage: Usage) -> str:
 
 
 def _markdown_text(value: object) -> str:
-    """Whatever a user, a model or a screen wrote, as text that no Markdown reader takes for markup."""
+    """Return what a user, a model or a screen wrote, as text that no Markdown reader takes for markup."""
     text = one_line(str(value), 100_000).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"([\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", text)
 

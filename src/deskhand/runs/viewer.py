@@ -41,12 +41,12 @@ class Row:
 
 
 def settled(timeline: Timeline, status: str) -> int:
-    """How many entries have a row. A reply that is still being carried out is shown by the last row instead."""
+    """Return how many entries have a row. A reply that is still being carried out is in the last row instead."""
     return len(timeline.entries) - bool(status in LIVE and _pending(timeline))
 
 
 def rows(timeline: Timeline, status: str, start: int = 0) -> list[Row]:
-    """One for each settled entry from `start` on, and then those for the present."""
+    """Return a row for each settled entry from `start` on, and then those for the present."""
     found, frame = [], timeline.first_frame
     for index, entry in enumerate(timeline.entries[: settled(timeline, status)]):
         if index >= start:

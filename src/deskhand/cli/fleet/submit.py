@@ -68,8 +68,8 @@ def submit(
     require_fleet()
     from deskhand.core.environment import environment
     from deskhand.fleet.database import Database
+    from deskhand.fleet.submission import Submission
     from deskhand.fleet.submit import submit as enqueue
-    from deskhand.fleet.work import Work
 
     if (routine is None) == (not task or not task.strip()) or (routine and task is not None):
         raise UsageError("Give either a task in plain words, or --routine FILE.")
@@ -89,7 +89,7 @@ def submit(
         packed = loaded.pack() | {"name": routine.name}
         params = _rows(loaded, rows.each, rows, fixed) if rows.each else loaded.bind(fixed)
     given = flags.options(limits, checks, secrets=secrets, max_cost=max_cost, max_tokens=max_tokens)
-    work = Work.of(
+    work = Submission.of(
         task=task, routine=packed, strict=strict, heal=heal, keep_going=rows.keep_going, ask=ask, reuse=reuse, **given
     )
     with Database(env) as database:

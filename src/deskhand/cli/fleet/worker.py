@@ -62,7 +62,7 @@ def worker(
     require_fleet()
     import asyncio
 
-    from deskhand.fleet.worker import Plan, Worker
+    from deskhand.fleet.worker import Worker, WorkerSetup
     from deskhand.settings import Settings
 
     storage = {"frames": frames, "prune_older_than": prune_older_than, "prune_keep": prune_keep}
@@ -71,7 +71,9 @@ def worker(
         if not isinstance(usual := Settings.load(options).desktop, str):
             raise UsageError("Name the worker's desktops with --desktop, or start it with --standby.")
         desktop = [usual]
-    plan = Plan(desktops=desktop or [], pool=pool, name=name, patience=wait_for_desktop, allow_checks=allow_checks)
+    plan = WorkerSetup(
+        desktops=desktop or [], pool=pool, name=name, patience=wait_for_desktop, allow_checks=allow_checks
+    )
     asyncio.run(_work(Worker(plan, options, _log)))
 
 

@@ -19,7 +19,7 @@ _READ_SECONDS = 3
 
 
 def recall(task: str, env: Mapping[str, str], desktop: str = "") -> Recalled:
-    """Nothing at all for a task unlike any before it. Notes filed under the desktop's name count too."""
+    """Return what is known of like tasks, with the notes that the task or the desktop names."""
     try:
         if not memory_path(env).exists():
             return Recalled()
@@ -37,7 +37,7 @@ def remember(timeline: Timeline, env: Mapping[str, str]) -> str | None:
 
 
 def remember_routine(path: Path, task: str, params: Mapping[str, str | None], env: Mapping[str, str]) -> str | None:
-    """So that a like task is pointed to the routine. `params` has each parameter's value in `task`."""
+    """Keep a routine, for a like task to be pointed to. `params` has each parameter's value in `task`."""
     return _write(env, "The routine", lambda store: store.add_routine(path.resolve(), task, params))
 
 

@@ -55,7 +55,7 @@ def _attempt_line(attempt: Attempt) -> str:
 
 
 def _best(store: MemoryStore, matches: list[Match]) -> Attempt | None:
-    """Of the most alike that have steps to show: a checked success before an unchecked one, then the shortest."""
+    """Return the most alike attempt that has steps: a checked success before an unchecked one, then the shortest."""
     usable = [match for match in matches if match.rank > 1] or [match for match in matches if match.rank]
     near = [match for match in usable if match.likeness >= usable[0].likeness - 0.15]
     near.sort(key=lambda match: -match.rank)
@@ -64,7 +64,7 @@ def _best(store: MemoryStore, matches: list[Match]) -> Attempt | None:
 
 
 def _note_lines(notes: Iterable[Note], task: str, apps: set[str]) -> list[str]:
-    """Newest first, for as long as they fit."""
+    """Return the notes that apply, newest first, for as long as they fit."""
     said, lines, room = set(words(task)), [], MAX_NOTES_TEXT
     for note in notes:
         if note.app.casefold() in apps or _names(said, note.app):
@@ -76,7 +76,10 @@ def _note_lines(notes: Iterable[Note], task: str, apps: set[str]) -> list[str]:
 
 
 def _names(said: set[str], app: str) -> bool:
-    """ "Calc" and "Chrome" name "LibreOffice Calc" and "Google Chrome"; "book" does not name "address book"."""
+    """Return whether these words name an application.
+
+    "Calc" and "Chrome" name "LibreOffice Calc" and "Google Chrome"; "book" does not name "address book".
+    """
     name = words(app)
     return said >= set(name) or (len(name) > 1 and name[0] in _MAKERS and said >= set(name[1:]))
 
@@ -85,7 +88,7 @@ _MAKERS = words("Adobe Apple GNOME Google KDE LibreOffice Microsoft Mozilla MS W
 
 
 def _fit(routine: KnownRoutine, task: str) -> float:
-    """0 unless the task is the routine's own, give or take its values and a word or two."""
+    """Return how well a routine fits: 0 unless the task is its own, give or take values and a word or two."""
     values = [word for value in routine.params.values() for word in words(value or "")]
     own = {word: weight for word, weight in weigh(routine.task).items() if word not in values}
     wanted = weigh(task)
@@ -104,7 +107,7 @@ def _suggestion(routine: KnownRoutine, task: str) -> str:
 
 
 def _values(routine: KnownRoutine, task: str) -> dict[str, str]:
-    """The task's own values, where it is worded just as the routine's was."""
+    """Return the task's own values, where it is worded just as the routine's was."""
     names = {value: name for name, value in routine.params.items() if value}
     if not names:
         return {}

@@ -93,13 +93,13 @@ class MemoryStore:
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
-        """All or nothing. The lock is taken first: SQLite does not wait for a reader that turns writer."""
+        """Make one transaction. The lock is taken first: SQLite does not wait for a reader that turns writer."""
         self._database.execute("BEGIN IMMEDIATE")
         with self._database:
             yield
 
     def add_attempt(self, attempt: Attempt) -> int:
-        """A resumed run replaces its earlier self."""
+        """Store an attempt, and return its number. A resumed run replaces its earlier self."""
         # One that never got to the screen says nothing about the task, so it is listed but never recalled.
         untried = attempt.status in ("error", "cancelled") and not attempt.steps
         weights = {} if untried else weigh(attempt.task)
@@ -124,7 +124,7 @@ class MemoryStore:
         return bool(self._database.execute("SELECT 1 FROM items WHERE kind = ? AND key = ?", key).fetchone())
 
     def attempts(self, limit: int = -1) -> dict[int, Attempt]:
-        """By number, newest first, as are notes and routines."""
+        """Return the attempts by number, newest first, as `notes` and `routines` do."""
         return {id_: Attempt.model_validate_json(fields) for id_, fields in self._newest("attempt", limit)}
 
     def notes(self) -> dict[int, Note]:
@@ -138,7 +138,7 @@ class MemoryStore:
         return Attempt.model_validate_json(row[0]) if row else None
 
     def alike(self, task: str, least: float) -> list[Match]:
-        """Attempts that share at least this part of their words' weight with the task, newest first."""
+        """Return the attempts that share at least this part of their words' weight with the task, newest first."""
         if not (weights := weigh(task)):
             return []
         query = f"""
@@ -151,7 +151,7 @@ class MemoryStore:
         return [Match(*row) for row in self._database.execute(query, values)]
 
     def forget(self, name: str) -> int:
-        """By number, run id or routine's path. Returns how many went."""
+        """Delete an item by its number, run id or routine's path. Return how many went."""
         number = int(name) if name.isdecimal() and len(name) < 19 else None
         keys = (number, name, str(Path(name).resolve()))
         return self._database.execute("DELETE FROM items WHERE id = ? OR key IN (?, ?)", keys).rowcount
@@ -183,7 +183,7 @@ def _note_key(note: Note) -> str:
 
 @contextlib.contextmanager
 def open_memory(env: Mapping[str, str], patience: float = 10) -> Iterator[MemoryStore]:
-    """Waits `patience` seconds for another process's lock. Whatever goes wrong with the file is a `UsageError`."""
+    """Open the file, waiting `patience` seconds for another process's lock. Any fault is a `UsageError`."""
     path = memory_path(env)
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)

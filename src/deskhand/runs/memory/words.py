@@ -25,7 +25,7 @@ _WORD = re.compile(f"(?=([{_UNSPACED}]{{2}}))|([^\\W_{_UNSPACED}]+)")
 
 
 def words(text: str) -> list[str]:
-    """In order, in lower case, and without the commonest English endings."""
+    """Return the words in order, in lower case, and without the commonest English endings."""
     found = (pair or word for pair, word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
     return [_stem(word) for word in found if not _IGNORED.fullmatch(word)]
 
@@ -37,7 +37,7 @@ def weigh(task: str) -> dict[str, float]:
 
 
 def _is_prose(value: str) -> bool:
-    """A whole sentence without spaces is not a value because it has a digit in it."""
+    """Return whether this is in a script without spaces, where a digit does not make a sentence a value."""
     return bool(re.match(f"[{_UNSPACED}]", value))
 
 

@@ -44,7 +44,7 @@ class Access:
         )
 
     def ticket(self) -> str:
-        """A token that works once, for a browser's command line, which other users can read."""
+        """Return a token that works once, for a browser's command line, which other users can read."""
         self._tickets.add(ticket := secrets.token_urlsafe(24))
         return ticket
 

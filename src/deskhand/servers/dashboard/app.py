@@ -21,8 +21,8 @@ from deskhand.core.errors import DeskhandError, UsageError
 from deskhand.runs.viewer import TEMPLATES
 from deskhand.servers.dashboard import fleet, routines, runs
 from deskhand.servers.dashboard.access import Access, Guarded
-from deskhand.servers.dashboard.library import NotFound
 from deskhand.servers.dashboard.page import LIST_BEAT
+from deskhand.servers.dashboard.run_index import NotFound
 from deskhand.servers.dashboard.studio import routes as studio
 from deskhand.servers.dashboard.web import LARGEST_BODY
 from deskhand.servers.dashboard.workspace import Workspace
@@ -50,7 +50,7 @@ class Dashboard:
 
 @contextlib.asynccontextmanager
 async def serving(workspace: Workspace, port: int | None = None) -> AsyncIterator[Dashboard]:
-    """Without a port, the usual one, or any if that is taken. On leaving, the workspace's runs are stopped."""
+    """Serve the dashboard, and on leaving stop its runs. Without a port, on the usual one or else any."""
     with _listen(port) as listener:
         port = int(listener.getsockname()[1])
         access = Access(workspace.settings.env.get("DESKHAND_TOKEN", "").strip(), port)

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from deskhand.core.errors import DeskhandError, UsageError, has_modules, require_extra
-from deskhand.servers.dashboard.library import NotFound
+from deskhand.servers.dashboard.run_index import NotFound
 from deskhand.servers.dashboard.web import AsciiResponse, Reply, read_body, workspace_of
 from deskhand.servers.dashboard.workspace import Workspace
 
@@ -22,7 +22,7 @@ PAGE = 50
 
 
 def overview(request: Request) -> Response:
-    """`?id=`, `?state=` and `?search=` narrow the list. What waits for a person is always there."""
+    """Serve a page of tasks, narrowed by `id`, `state` and `search`, and all that wait for a person."""
     workspace, query = workspace_of(request), request.query_params
     require_extra("fleet", "The fleet", "dbos", "sqlalchemy")
     from deskhand.fleet.database import in_use
@@ -45,7 +45,7 @@ def overview(request: Request) -> Response:
     for task in page["tasks"]:
         task["run"] = _run_id(task)
         with contextlib.suppress(NotFound):
-            task["has_run"] = bool(workspace.library.folder(task["run"]))
+            task["has_run"] = bool(workspace.run_index.folder(task["run"]))
     return AsciiResponse(page | {"waiting": waiting, "submits": submits(database, name)})
 
 

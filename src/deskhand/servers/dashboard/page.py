@@ -24,8 +24,8 @@ from deskhand.runs.reports import viewer_parts
 from deskhand.runs.timeline import LIVE
 from deskhand.safety.approval import whole_text
 from deskhand.servers.dashboard import fleet
-from deskhand.servers.dashboard.library import JournalTail, Search
 from deskhand.servers.dashboard.routine_folder import RoutineFolder
+from deskhand.servers.dashboard.run_index import JournalTail, Search
 from deskhand.servers.dashboard.screen import patch
 from deskhand.servers.dashboard.takeover import SharedDesktop, Takeover
 from deskhand.servers.dashboard.web import in_words
@@ -64,14 +64,14 @@ class Page:
                 task.cancel()
 
     async def _obey(self, message: object) -> None:
-        """Whatever may take long goes in a task, or the screen would stand still meanwhile."""
+        """Act on a message. Whatever may take long goes in a task, or the screen would stand still meanwhile."""
         match message:
             case {"type": "shown"}:
                 self._painted.set()
             case {"type": "input", "action": action}:
                 self._takeover().send(action)
             case {"type": "unblock"}:
-                self._takeover().blocked = None
+                self._takeover().unblock()
             case {"type": "list"}:
                 self._start("list", self._send_list(Search.model_validate(message)))
             case {"type": "questions"}:
@@ -136,7 +136,7 @@ class Page:
     async def _send_list(self, search: Search) -> None:
         sent = None
         while True:
-            if (found := await run_in_threadpool(self._workspace.library.find, search)) != sent:
+            if (found := await run_in_threadpool(self._workspace.run_index.find, search)) != sent:
                 await self._send({"type": "list"} | (sent := found))
             await asyncio.sleep(LIST_BEAT)
 
@@ -153,7 +153,7 @@ class Page:
     async def _send_run(self, run_id: str) -> None:
         rows, sent = 0, None
         try:
-            tail = JournalTail(self._workspace.library.folder(run_id))
+            tail = JournalTail(self._workspace.run_index.folder(run_id))
             while True:
                 changed, own = await run_in_threadpool(tail.refresh), self._workspace.driven.get(run_id)
                 control = self._hold() | {"driven": bool(own), "pausing": bool(own and own.run.pausing)}

@@ -10,7 +10,7 @@ from deskhand.core.errors import UsageError
 from deskhand.core.text import one_line
 from deskhand.routines import Routine
 from deskhand.runs.files import write_private
-from deskhand.servers.dashboard.library import NotFound
+from deskhand.servers.dashboard.run_index import NotFound
 
 MOST_FILES = 500
 _ROUTINES = (".yaml", ".yml", ".json")

@@ -49,7 +49,7 @@ async def play(request: Request) -> Response:
 
 async def save(request: Request) -> Response:
     workspace, wanted = workspace_of(request), await read_body(request, Save)
-    run, path = workspace.library.folder(wanted.run), workspace.routines.new(wanted.name)
+    run, path = workspace.run_index.folder(wanted.run), workspace.routines.new(wanted.name)
     learned = await run_in_threadpool(learn_run, run, path, wanted.params or None)
     paused = any(isinstance(event, Paused) for event in await run_in_threadpool(read_journal, run))
     notes = [one_line(caution) for caution in (*learned.cautions, *[_BY_HAND] * paused)]
@@ -62,7 +62,7 @@ def _describe(name: str, path: Path) -> dict[str, Any]:
     except DeskhandError as error:  # one damaged routine must not hide the others
         return {"file": name, "error": one_line(str(error))}
     about = one_line(f"{count(len(routine.steps), 'step')}, no model. {routine.description or ''}".strip())
-    return {"file": name, "about": about, "params": parameters(routine)}
+    return {"file": name, "about": about, "params": routine.params, "fields": parameters(routine)}
 
 
 ROUTES = [

@@ -17,8 +17,8 @@ from deskhand.runs.reports import REPORT, report_page
 from deskhand.runs.timeline import Timeline
 from deskhand.runs.viewer import frame_path
 from deskhand.safety.approval import Mode
-from deskhand.servers.dashboard.library import NotFound, Search
 from deskhand.servers.dashboard.page import Page
+from deskhand.servers.dashboard.run_index import NotFound, Search
 from deskhand.servers.dashboard.web import Body, Reply, in_words, read_body, workspace_of
 
 
@@ -33,7 +33,7 @@ class Correction(Body):
 
 
 async def choices(request: Request) -> Response:
-    """What a new run can be given."""
+    """Serve what a new run can be given."""
     workspace = workspace_of(request)
     found = {"desktops": await run_in_threadpool(workspace.desktops), "approvals": workspace.approvals()}
     return JSONResponse(found | {"model": workspace.model(), "featured": workspace.featured})
@@ -44,7 +44,7 @@ async def list_runs(request: Request) -> Response:
         search = Search.model_validate(dict(request.query_params))
     except ValidationError as error:
         raise in_words(error) from None
-    return JSONResponse(await run_in_threadpool(workspace_of(request).library.find, search))
+    return JSONResponse(await run_in_threadpool(workspace_of(request).run_index.find, search))
 
 
 async def start_task(request: Request) -> Response:
@@ -55,7 +55,7 @@ async def start_task(request: Request) -> Response:
 
 
 async def answer(request: Request) -> Response:
-    folder, reply = workspace_of(request).library.folder(request.path_params["run"]), await read_body(request, Reply)
+    folder, reply = workspace_of(request).run_index.folder(request.path_params["run"]), await read_body(request, Reply)
     await run_in_threadpool(send_answer, folder, reply.answer, reply.request)
     return JSONResponse({})
 
@@ -65,7 +65,7 @@ async def stop(request: Request) -> Response:
     if driven := workspace.driven.get(run_id):
         await driven.stop(reason)
     else:
-        await run_in_threadpool(send_stop, workspace.library.folder(run_id), reason)
+        await run_in_threadpool(send_stop, workspace.run_index.folder(run_id), reason)
     return JSONResponse({})
 
 
@@ -86,14 +86,14 @@ async def tell(request: Request) -> Response:
 
 
 def report(request: Request) -> Response:
-    """Made afresh, so that it is up to date for a live or a killed run."""
-    timeline = Timeline.read(workspace_of(request).library.folder(request.path_params["run"]))
+    """Serve a run's report, made afresh so that it is up to date for a live or a killed run."""
+    timeline = Timeline.read(workspace_of(request).run_index.folder(request.path_params["run"]))
     headers = {"Content-Disposition": "attachment", "Content-Security-Policy": "sandbox"}
     return Response(report_page(timeline, timeline.status), headers=headers, media_type="text/html")
 
 
 def frame(request: Request) -> Response:
-    folder = workspace_of(request).library.folder(request.path_params["run"])
+    folder = workspace_of(request).run_index.folder(request.path_params["run"])
     if not (path := frame_path(folder, request.path_params["name"])):
         raise NotFound("The run has no such frame.")
     # Screens are private, so they stay out of the browser's cache on disk, like everything else here.

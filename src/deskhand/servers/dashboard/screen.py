@@ -13,7 +13,7 @@ _LARGEST_PNG = 250_000
 
 
 def patch(painted: Frame | None, now: Frame) -> bytes | None:
-    """x, y and the screen's size as four big-endian 32-bit numbers, then an image. None if nothing differs."""
+    """Return what has changed, or None: x, y and the screen's size as big-endian 32-bit numbers, then an image."""
     area = now.size.rect
     if painted and painted.size == now.size:
         difference = cv2.absdiff(painted.pixels, now.pixels)

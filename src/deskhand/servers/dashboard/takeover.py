@@ -21,6 +21,8 @@ Listener = Callable[[Action, float], None]
 
 
 class Takeover:
+    """One page's hold on a desktop: its inputs, sent in order."""
+
     def __init__(self, controller: Controller, holder: object, listener: Listener | None = None) -> None:
         self.holder = holder
         self.blocked: str | None = None
@@ -43,6 +45,9 @@ class Takeover:
             self._queue.append(error)
         if not self._sending or self._sending.done():
             self._sending = asyncio.create_task(self._send_all())
+
+    def unblock(self) -> None:
+        self.blocked = None
 
     async def drain(self) -> None:
         """Wait for what has been queued to arrive."""
@@ -96,7 +101,7 @@ class SharedDesktop:
 
     @property
     def controller(self) -> Controller | None:
-        """Set while the desktop is open."""
+        """The desktop's controller, while it is open."""
         raise NotImplementedError
 
     async def frame(self) -> Frame | None:
@@ -137,7 +142,7 @@ class SharedDesktop:
 
 
 def _explained(error: DeskhandError) -> str:
-    """A desktop's refusal speaks of one key, and says that nothing was typed. The keys before it were."""
+    """Return why an input failed. A desktop's refusal says that nothing was typed, but the earlier keys were."""
     _, refused, why = str(error).partition("so nothing was typed. ")
     problem = f"A character cannot be typed on this desktop. {why}" if refused else str(error)
     return f"An input failed. What you typed before it has arrived, and nothing after it was sent. {problem}"

@@ -33,7 +33,7 @@ class Reply(Body):
 
 
 class AsciiResponse(JSONResponse):
-    """For text from a file or a row, which may hold half a surrogate pair. UTF-8 cannot."""
+    """JSON in ASCII, for text from a file or a row, which may hold half a surrogate pair. UTF-8 cannot."""
 
     def render(self, content: object) -> bytes:
         return json.dumps(content).encode()

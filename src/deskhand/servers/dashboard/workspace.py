@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from starlette.concurrency import run_in_threadpool
 
@@ -15,13 +15,11 @@ from deskhand.models.base import Model, ModelSettings
 from deskhand.models.endpoint import choose_provider
 from deskhand.safety.approval import Mode
 from deskhand.safety.credentials import Store, resolve
-from deskhand.servers.dashboard.library import Library
 from deskhand.servers.dashboard.routine_folder import RoutineFolder
+from deskhand.servers.dashboard.run_index import RunIndex
+from deskhand.servers.dashboard.studio.editor import Editor
 from deskhand.servers.dashboard.takeover import SharedDesktop, Takeover
 from deskhand.settings import Options, Settings
-
-if TYPE_CHECKING:
-    from deskhand.servers.dashboard.studio.editor import Editor
 
 MOST_RUNS = 16
 # These were given for the command's own run, and would be wrong for another task.
@@ -61,9 +59,9 @@ class OwnRun(SharedDesktop):
 
 class Workspace:
     def __init__(self, options: Options, routines_dir: Path) -> None:
-        """`options` are the command's own. May wait on the keyring, so keep it off the event loop."""
+        """Set up from the command's own `options`. May wait on the keyring, so keep it off the event loop."""
         self.settings = settings = Settings.load(options)
-        self.library = Library(settings.runs_dir)
+        self.run_index = RunIndex(settings.runs_dir)
         self.routines = RoutineFolder(routines_dir)
         self.editors: dict[str, Editor] = {}
         """The routines that are open in the studio, by their files' names."""
@@ -79,12 +77,12 @@ class Workspace:
             self.named = resolve(settings.desktop, settings.password, settings.env).name
 
     def desktops(self) -> list[str]:
-        """Blocks. `local` is here only if it was named: the page itself is probably on that display."""
+        """Return the desktops on offer. Blocks. `local` is one only if named: the page is probably on that display."""
         stored = [entry.name for entry in Store(self.settings.env).list()]
         return list(dict.fromkeys([*([self.named] if self.named else []), *stored, "sandbox"]))
 
     def model(self) -> str:
-        """Who a new task's screens would be sent to, for the person to see beforehand."""
+        """Return who a new task's screens would be sent to, for the person to see beforehand."""
         settings = self.settings
         if isinstance(settings.model, Model):
             return f"{settings.model.provider} {settings.model.name}"
@@ -96,7 +94,7 @@ class Workspace:
         return f"{provider.name} {settings.model or ''}".strip()
 
     def approvals(self) -> list[Mode]:
-        """The command's own first. Only the operator can allow a run that never asks."""
+        """Return the modes on offer, the command's own first. Only the operator can allow a run that never asks."""
         return list(dict.fromkeys([self.settings.approval, "always", "auto"]))
 
     async def options_for(self, desktop: str, approval: Mode | None = None) -> Options:
@@ -121,7 +119,7 @@ class Workspace:
     def own(self, run_id: str) -> OwnRun:
         if driven := self.driven.get(run_id):
             return driven
-        self.library.folder(run_id)
+        self.run_index.folder(run_id)
         raise UsageError(f"The run {run_id} has ended, or another process drives it.")
 
     async def close(self, reason: str) -> None:

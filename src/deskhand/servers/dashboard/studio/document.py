@@ -68,7 +68,7 @@ class Version:
 
 class Document:
     def __init__(self, path: Path) -> None:
-        """The file need not be there yet."""
+        """Read the file, which need not be there yet."""
         self.path, self.revision = path, 0
         self.writer = Writer(path)
         """It holds the pictures of new steps until they are saved."""
@@ -199,7 +199,10 @@ class Document:
         used.save_images()
 
     def _with_param(self, text: str, name: str, default: str | None) -> str:
-        """Without a `params` section each name is a parameter, so the first that is declared brings the others."""
+        """Return the text with a parameter declared.
+
+        Without a `params` section each name is a parameter, so the first that is declared brings the others.
+        """
         root = parse_document((text := splicing.under_steps(text)).encode(), self.path.name).plain()
         if isinstance(root, dict) and root.get("params"):
             return text if name in root["params"] else splicing.assign(text, ["params", name], default or {})

@@ -19,7 +19,7 @@ from deskhand.screen.reader import ScreenReader
 from deskhand.screen.snapshot import Snapshot
 from deskhand.servers.dashboard.studio.document import Document
 from deskhand.servers.dashboard.studio.mending import Mend
-from deskhand.servers.dashboard.studio.playing import Playback
+from deskhand.servers.dashboard.studio.playing import EditorPlayback
 from deskhand.servers.dashboard.studio.recording import Recording
 from deskhand.servers.dashboard.takeover import SharedDesktop, Takeover
 from deskhand.settings import Options, Settings
@@ -30,11 +30,11 @@ T = TypeVar("T")
 
 class Editor(SharedDesktop):
     def __init__(self, path: Path, settings: Settings) -> None:
-        """Blocks."""
+        """Open the routine. Blocks."""
         super().__init__()
         self.document, self.screen, self._env = Document(path), ScreenReader(settings.recogniser), settings.env
         self.recording: Recording | None = None
-        self.playback: Playback | None = None
+        self.playback: EditorPlayback | None = None
         self.mend: Mend | None = None
         """While it is set, pages show the screen of that halt in place of the live one."""
         self._read: dict[str, Value] = {}
@@ -132,7 +132,7 @@ class Editor(SharedDesktop):
             await self.recording.stop()
 
     @contextlib.asynccontextmanager
-    async def playing(self, secrets: Mapping[str, str]) -> AsyncIterator[Playback]:
+    async def playing(self, secrets: Mapping[str, str]) -> AsyncIterator[EditorPlayback]:
         """Yield a playback to begin, with the desktop free for it."""
         self._connected()
         await self.hand_back()
@@ -140,7 +140,7 @@ class Editor(SharedDesktop):
             self.require_idle()
             if self.takeover:
                 raise UsageError("An input of yours has failed, so nothing was played.")
-            yield (playback := Playback(self._options, secrets, self._env))
+            yield (playback := EditorPlayback(self._options, secrets, self._env))
             self.discard()
             self.playback = playback
 

@@ -25,11 +25,11 @@ MOST_ROWS_SHOWN = 200
 """Of those that succeeded, and as many of the others."""
 
 
-class Playback:
+class EditorPlayback:
     """One start, and what the page is told of it. It follows a batch as `api.rows` expects."""
 
     def __init__(self, options: Options, secrets: Mapping[str, str], env: Mapping[str, str]) -> None:
-        """`secrets` are for this start alone, in place of those in the environment or the keyring."""
+        """Prepare a start. `secrets` are for it alone, in place of those in the environment or the keyring."""
         given = {f"DESKHAND_SECRET_{name}": value for name, value in secrets.items() if value}
         self._options: Any = {**options, "on_event": self._hear, "env": {**env, **given}}
         self.stop: Callable[[str], None] = lambda _: None
@@ -137,7 +137,7 @@ def alone(routine: Routine, node: StepNode) -> tuple[Routine, int]:
 
 
 def _row(result: RowResult) -> dict[str, Any]:
-    """A row that was stopped after it had begun may have been entered, as the next start will say too."""
+    """Return a row for the page. One that was stopped after it had begun may have been entered: `unknown`."""
     status = "unknown" if result.status == "cancelled" and result.steps else result.status
     said = result.error or result.outcome or result.answer
     return {"row": result.row, "status": status, "values": describe(result.params), "said": said, "run": result.run_id}

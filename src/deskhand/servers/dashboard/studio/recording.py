@@ -42,7 +42,7 @@ class Choice(BaseModel):
 
 class Recording:
     def __init__(self, controller: Controller, screen: ScreenReader, taken: Sequence[str]) -> None:
-        """`taken` are the names that the routine has given to values already."""
+        """Begin to record. `taken` are the names that the routine has given to values already."""
         self._controller, self._snapshots, self._taken = controller, Snapshots(screen), list(taken)
         self._frames: deque[tuple[float, Frame]] = deque(maxlen=16)
         self._heard: deque[Stroke] = deque()

@@ -19,7 +19,7 @@ from deskhand.core.geometry import Point
 from deskhand.core.outcomes import Cursor
 from deskhand.core.text import one_line
 from deskhand.routines import template
-from deskhand.servers.dashboard.library import NotFound
+from deskhand.servers.dashboard.run_index import NotFound
 from deskhand.servers.dashboard.studio import outline, playing, pointing
 from deskhand.servers.dashboard.studio.document import Conflict, Document
 from deskhand.servers.dashboard.studio.editor import Editor
@@ -239,7 +239,7 @@ async def keep(editor: Editor, body: Keeping, workspace: Workspace) -> Json:
 
 
 async def mend(editor: Editor, body: Named, workspace: Workspace) -> None:
-    await editor.begin_mend(workspace.library.folder(body.name))
+    await editor.begin_mend(workspace.run_index.folder(body.name))
 
 
 async def repair(editor: Editor, body: Pointing, workspace: Workspace) -> Json:

@@ -41,7 +41,7 @@ export function startForm() {
     routine.parentElement.hidden = !chosen;
     about.textContent = chosen ? (chosen.error ?? chosen.about) : none;
     about.className = chosen?.error ? "notice bad" : "hint";
-    values.replaceChildren(...valueFields(chosen?.params ?? [], draft.values[routine.value]));
+    values.replaceChildren(...valueFields(chosen?.fields ?? [], draft.values[routine.value]));
   }
 
   async function submit() {

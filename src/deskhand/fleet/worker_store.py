@@ -23,12 +23,12 @@ from deskhand.fleet.tables import BEGUN, Record, batches, desktops, tasks, worke
 _HAS_WORK = sa.exists().where(tasks.c.desktop == desktops.c.key, tasks.c.state.in_(("queued", *BEGUN)))
 
 
-class Dismissed(DeskhandError):
+class HandedOver(DeskhandError):
     """This worker's desktops have been handed over."""
 
 
 @dataclass(frozen=True, order=True)
-class Offer:
+class OfferedDesktop:
     """A desktop that a worker can drive. The fields are those of its row."""
 
     key: str
@@ -38,21 +38,23 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class News:
+class Assignments:
+    """What the database has for a worker."""
+
     desktops: Sequence[Record]
     """`key`, `route`, `pool` and `has_work` of each that is this worker's."""
     orders: Sequence[Record]
     """`id`, `desktop`, `cancel` and `answer` of each task in progress on them."""
 
 
-class Roster:
+class WorkerStore:
     def __init__(self, database: Database, name: str, machine: str) -> None:
         self.name, self.executor = name, f"{name}@{machine}"
         self.queues = Queues(database)
         self._database, self._machine, self._process = database, machine, secrets.token_hex(8)
         self._mine = sa.select(desktops.c.key).where(desktops.c.worker == name)
 
-    def join(self, offers: Sequence[Offer], is_running: Callable[[str], bool]) -> list[str]:
+    def join(self, offers: Sequence[OfferedDesktop], is_running: Callable[[str], bool]) -> list[str]:
         """Take the desktops. Returns why some could not be taken.
 
         `is_running` tells of another worker of this machine. One of another machine counts as alive until it says
@@ -82,10 +84,10 @@ class Roster:
             connection.execute(tasks.update().where(dealt), UNDEALT)
             connection.execute(workers.update().filter_by(name=self.name).values(state="stopped", process=None))
 
-    def beat(self, state: str, troubles: Mapping[str, str]) -> News:
+    def beat(self, state: str, troubles: Mapping[str, str]) -> Assignments:
         with self._renewed(state=state, troubles=troubles) as connection:
             orders = sa.select(tasks.c.id, tasks.c.desktop, tasks.c.cancel, tasks.c.answer)
-            return News(
+            return Assignments(
                 connection.execute(
                     self._mine.add_columns(desktops.c.route, desktops.c.pool, _HAS_WORK.label("has_work"))
                 ).all(),
@@ -114,20 +116,25 @@ class Roster:
         self.queues.reclaim(keys, self.executor)
 
     def fetch(self, task: str, workflow: str) -> Record | None:
-        """None if this workflow has nothing left to do. `last_mess` is the run before it, if that is a halted row."""
-        last = tasks.alias()
-        mess = sa.case((sa.and_(last.c.batch == tasks.c.batch, last.c.status != "succeeded"), last.c.run_dir))
-        before = sa.select(mess).where(last.c.desktop == tasks.c.desktop, last.c.acted.is_not(None))
-        last_mess = before.order_by(last.c.acted.desc()).limit(1).correlate(tasks).scalar_subquery().label("last_mess")
-        with self._database.reading() as connection:
-            return connection.execute(sa.select(tasks, last_mess).where(*_open(task, workflow))).first()
+        """Return a task, or None if this workflow has nothing left to do.
 
-    def work(self, batch: str) -> str:
+        Its `halted_before` is the folder of the run before it on that desktop, if that is a halted row of its file.
+        """
+        last = tasks.alias()
+        halted = sa.case((sa.and_(last.c.batch == tasks.c.batch, last.c.status != "succeeded"), last.c.run_dir))
+        before = sa.select(halted).where(last.c.desktop == tasks.c.desktop, last.c.acted.is_not(None))
+        halted_before = (
+            before.order_by(last.c.acted.desc()).limit(1).correlate(tasks).scalar_subquery().label("halted_before")
+        )
+        with self._database.reading() as connection:
+            return connection.execute(sa.select(tasks, halted_before).where(*_open(task, workflow))).first()
+
+    def submission(self, batch: str) -> str:
         with self._database.reading() as connection:
             return str(connection.scalar(sa.select(batches.c.work).where(batches.c.id == batch)))
 
     def begin(self, task: Record, run_dir: str) -> bool:
-        """The fence. Once this is committed the task can only go on from that journal, and never starts afresh."""
+        """Commit a task to a run's folder. It can then only go on from that journal, and never starts afresh."""
         same_run = sa.or_(tasks.c.run_dir.is_(None), tasks.c.run_dir == run_dir)
         values = {"state": "running", "worker": self.name, "run_dir": run_dir, "answer": None, **NO_QUESTION}
         return self._change(task, values, same_run, ~tasks.c.cancel)
@@ -148,7 +155,7 @@ class Roster:
     def _change(self, task: Record, values: Mapping[str, Any], *conditions: sa.ColumnElement[bool]) -> bool:
         with self._renewed() as connection:
             if not connection.scalar(self._mine.where(desktops.c.key == task.desktop)):
-                raise Dismissed(f"Another worker has taken {task.desktop}, so {self.name} has stopped.")
+                raise HandedOver(f"Another worker has taken {task.desktop}, so {self.name} has stopped.")
             changing = tasks.update().where(*_open(task.id, task.workflow), *conditions).values(**values)
             return connection.execute(changing).rowcount > 0
 
@@ -157,10 +164,10 @@ class Roster:
         with self._database.writing() as connection:
             me = workers.update().filter_by(name=self.name, process=self._process)
             if not connection.execute(me.values(seen=self._database.now, **values)).rowcount:
-                raise Dismissed(f"The desktops of {self.name} have been handed over, so it has stopped.")
+                raise HandedOver(f"The desktops of {self.name} have been handed over, so it has stopped.")
             yield connection
 
-    def _take(self, connection: sa.Connection, offer: Offer, is_running: Callable[[str], bool]) -> str | None:
+    def _take(self, connection: sa.Connection, offer: OfferedDesktop, is_running: Callable[[str], bool]) -> str | None:
         key, address = offer.key, offer.address
         self._database.lock_desktop(connection, key)
         nearby = workers.c.machine == self._machine if is_relative(address) else sa.true()
@@ -181,7 +188,7 @@ class Roster:
         return None
 
     def _adopt(self, connection: sa.Connection, key: str, aliases: Sequence[str]) -> None:
-        """Tasks that were queued under another name of this desktop, before any worker could say that it is one."""
+        """Move here the tasks that were queued under another name of this desktop, before any worker knew of that."""
         strays = sa.select(tasks.c.id, tasks.c.seq).where(tasks.c.desktop.in_(aliases), tasks.c.state != "finished")
         for task in connection.execute(strays.with_for_update()).all():
             workflow = new_workflow_id()

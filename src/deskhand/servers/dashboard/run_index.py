@@ -42,7 +42,7 @@ class JournalTail:
         self._read, self._lines, self._size, self._seen_alive = 0, 0, -1, -1.0
 
     def refresh(self) -> bool:
-        """Whether anything has changed. Raises `UsageError` for a journal that is damaged or gone."""
+        """Read on, and return whether anything has changed. Raises `UsageError` for a damaged or lost journal."""
         before = self._read, self.status
         try:
             size = (self.folder / JOURNAL).lstat().st_size
@@ -111,7 +111,9 @@ class Card:
         return self.fields["status"] not in (*LIVE, "succeeded", "dry_run", "cancelled")
 
 
-class Library:
+class RunIndex:
+    """The runs of a folder, to list and to search."""
+
     def __init__(self, runs_dir: Path) -> None:
         self.runs_dir = runs_dir
         self._cards: dict[str, Card] = {}
@@ -119,7 +121,7 @@ class Library:
         self._lock = threading.Lock()
 
     def folder(self, run_id: str) -> Path:
-        """Only a real folder directly inside the runs folder."""
+        """Return a run's folder, which is a real one directly inside the runs folder."""
         folder = self.runs_dir / run_id
         with contextlib.suppress(OSError, ValueError):
             plain = Path(run_id).name == run_id and run_id not in ("", "..")
@@ -128,7 +130,7 @@ class Library:
         raise NotFound(f"There is no run {run_id[:100]!r} in {self.runs_dir}.")
 
     def find(self, search: Search) -> dict[str, Any]:
-        """Newest first. Live runs are also given apart, whatever the search, so that none waits unseen."""
+        """Return the runs that match, newest first. All live ones are also given apart, so that none waits unseen."""
         with self._lock:
             if monotonic() - self._looked > _FRESH:
                 self._look()

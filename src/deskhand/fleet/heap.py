@@ -8,8 +8,8 @@ import sys
 _M_ARENA_MAX = -8
 
 
-def prepare() -> None:
-    """Call it once, with the imports done and no thread started."""
+def keep_small() -> None:
+    """Set up the process to hold little memory. Call it once, with the imports done and no thread started."""
     if sys.platform == "linux":
         # glibc would give each thread a heap of its own, and each heap would keep a few frames' worth of free space.
         with contextlib.suppress(AttributeError, OSError):
@@ -18,5 +18,5 @@ def prepare() -> None:
 
 
 def sweep() -> None:
-    """A finished run holds its frames in reference cycles, and Python collects by the count of objects, not bytes."""
+    """Free a finished run's frames. They are in reference cycles, and Python counts objects, not bytes."""
     gc.collect()

@@ -17,8 +17,11 @@ _SHORTEST = 4
 """A shorter value would be found in any text."""
 
 
-class Work(BaseModel):
-    """The model, the policy and the approval mode are the worker's: a submitter cannot loosen them."""
+class Submission(BaseModel):
+    """A task or a routine, with its limits.
+
+    The model, the policy and the approval mode are the worker's: a submitter cannot loosen them.
+    """
 
     # A field that only a later release knows may be a limit, so it is refused rather than ignored.
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -84,7 +87,7 @@ def known_secrets(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def scrubber(env: Mapping[str, str], *private: str | None) -> Secrets:
-    """For what a worker writes to the database: a server's error may well quote a key or a token."""
+    """Return the secrets to take out of what a worker stores: a server's error may quote a key or a token."""
     keys = {name: value for name, value in env.items() if name.endswith(("_API_KEY", "_TOKEN")) and len(value) >= 12}
     given = {f"WORKER_{n}": value for n, value in enumerate(private, 1) if value and len(value) >= _SHORTEST}
     return Secrets(given | keys | known_secrets(env))
