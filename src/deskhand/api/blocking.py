@@ -79,6 +79,9 @@ def resume(run_dir: str | Path, **options: Unpack[Options]) -> RunResult:
 class Driver(Scope):
     """The blocking form of `AsyncDriver`."""
 
+    def __init__(self, driver: AsyncDriver, background: Background) -> None:
+        super().__init__(driver, background)
+
     act = blocking(AsyncDriver.act)
     click = blocking(AsyncDriver.click)
     move = blocking(AsyncDriver.move)

@@ -51,12 +51,12 @@ class Observation:
     """What the model must be told this turn: why its reply was refused, a loop warning, a person's correction."""
     briefing: str = ""
     """Goes with the task and holds for the whole run: the secrets that can be typed, what earlier runs learned."""
-    system: System | None = None
-    """What the desktop runs, where that is known."""
     seconds_left: float = float("inf")
     """The agent cancels the call when the time is up; this is for deciding whether a retry is worth waiting for."""
     notify: Notify = _ignore
     """Tells the person, and the journal, about a wait or a retry."""
+    system: System | None = None
+    """What the desktop runs, where that is known."""
     screen: ScreenReader = field(default_factory=ScreenReader)
     """Reads `frame` as the locators will."""
     redact: Callable[[str], str] = str
