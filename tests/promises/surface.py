@@ -1,4 +1,4 @@
-"""Print what a release offers to programs, one promise a line: `python tests/promises/surface.py > surface-VERSION.txt`.
+"""Print what a release offers to programs, one promise a line, for `surface-VERSION.txt`.
 
 It runs on the first release too, so it uses nothing that came later.
 """
