@@ -75,7 +75,14 @@ def players(box, options):
     if peers := options.peers and options.peers.resolve():
         jar = next(peers.glob("sikulix/**/*.jar"))
         offline = ["DO_NOT_TRACK=1", "OPENADAPT_TELEMETRY=0", "OPENADAPT_FLOW_NO_AUTO_INSTALL=1"]
-        found["SikuliX"] = ["java", "-cp", jar, f"-Dpython.path={jar}/Lib", "org.python.util.jython", HERE / "sikulix.py"]
+        found["SikuliX"] = [
+            "java",
+            "-cp",
+            jar,
+            f"-Dpython.path={jar}/Lib",
+            "org.python.util.jython",
+            HERE / "sikulix.py",
+        ]
         found["OpenAdapt Flow"] = ["env", *offline, peers / "bin/python", HERE / "flow.py"]
     return found | {"xdotool": ["sh", "blind.sh"]}
 
@@ -87,7 +94,7 @@ def measure(box, command, rows):
         earlier, started = len(form.events), time.time()
         box.launch(["sh", "-c", 'cd "$0"; "$@" >output 2>&1; touch ended', folder, *command])
         until((folder / "ended").exists, 1800)
-        time.sleep(0.5)  # blind input ends before the form has taken it
+        time.sleep(1)  # blind input ends before the form has taken it
         events, output = form.events[earlier:], (folder / "output").read_text()
     saves, clicks = ([each[1] for each in events if each[0] == kind] for kind in ("saved at", "clicked at"))
     right = sum(["Save", row] in events for row in rows)

@@ -1,14 +1,14 @@
 """The job in OpenAdapt Flow, run by that tool's own Python: record it once, compile it, and replay it for each row."""
 
+import io
 import json
 import subprocess
 from pathlib import Path
 
-import mss
-import mss.tools
 from openadapt_flow.compiler import compile_recording
 from openadapt_flow.recorder import Recorder
 from openadapt_flow.runtime.replayer import Replayer
+from PIL import ImageGrab
 
 
 class Display:
@@ -17,9 +17,8 @@ class Display:
     viewport = (1280, 800)
 
     def screenshot(self):
-        with mss.mss() as screen:
-            shot = screen.grab(screen.monitors[0])
-        return mss.tools.to_png(shot.rgb, shot.size, level=1)
+        ImageGrab.grab().save(image := io.BytesIO(), "PNG", compress_level=1)
+        return image.getvalue()
 
     def click(self, x, y, *, double=False):
         xdotool("mousemove", x, y, "click", "--repeat", 1 + double, "--delay", 1, 1)

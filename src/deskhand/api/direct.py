@@ -22,6 +22,7 @@ from deskhand.locators.targets import Target
 from deskhand.runs.recorder import Recorder
 from deskhand.settings import Options, Settings
 from deskhand.vision import encode
+from deskhand.vision.settle import Proof
 
 
 class AsyncDriver(AsyncScope):
@@ -31,7 +32,7 @@ class AsyncDriver(AsyncScope):
     """
 
     def __init__(self, controller: Controller) -> None:
-        async def send(action: Action, role: Role = "", *, settle: bool = True) -> bool:
+        async def send(action: Action, role: Role = "", *, settle: bool | Proof = True) -> bool:
             self._sent = ran(await controller.act(action, settle=settle))
             return bool(self._sent.changed)
 

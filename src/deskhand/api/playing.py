@@ -72,6 +72,7 @@ class RoutineJob(Job):
             self._repairer = ModelRepairer(setup)
         if mode.launch is not None:
             require_launchable(setup, mode.launch)
+        self.reads_screen = routine.needs_ocr and not setup.settings.dry_run
         if routine.needs_ocr:
             onnx.require(f"{routine.name} reads the screen, which")
             routine.require_readable(self._texts, setup.reader())

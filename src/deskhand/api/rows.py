@@ -13,6 +13,7 @@ from deskhand.api.playing import PlayMode, RoutineJob, routine_setup
 from deskhand.api.run import Run
 from deskhand.api.setup import Setup
 from deskhand.control.claim import claim
+from deskhand.control.controller import Carryover
 from deskhand.core.errors import DeskhandError, UsageError
 from deskhand.core.outcomes import Halt, RunResult, Section, Status
 from deskhand.routines import Routine, flow
@@ -161,7 +162,9 @@ class Batch:
             return
         async with self._setup.open() as held:
             with claim(held[0], f"the rows of {self._file.name if self._file else 'a program'}"):
-                await self._play(ledger, rows, replace(self._setup, held=held, screen=self._setup.reader()))
+                await self._play(
+                    ledger, rows, replace(self._setup, held=held, screen=self._setup.reader(), carryover=Carryover())
+                )
 
     async def _settle_doubts(self, ledger: Ledger) -> None:
         limit = self._setup.settings.approval_timeout

@@ -43,6 +43,8 @@ class Job(ABC):
     model: str | None = None
     holds_desktop = True
     """False for a job that claims the desktop for each action instead."""
+    reads_screen = False
+    """Whether to make a first reading, which loads the networks, while the screen settles."""
     given: Mapping[str, Value] = {}
     """A routine's values, for the journal."""
     secrets: Mapping[str, str] = {}
@@ -263,15 +265,19 @@ class Run:
             rollback=rollback,
             history=history,
             screen=self._setup.reader(),
+            carryover=self._setup.carryover,
         )
         self.controller = controller
         cleanup.callback(setattr, self, "controller", None)
         cleanup.push_async_callback(controller.release)
         cleanup.callback(asyncio.create_task(self._guard_corner(controller)).cancel)
         try:
+            if self.job.reads_screen:
+                reading = asyncio.gather(controller.snapshot(), return_exceptions=True)  # a fault comes up again later
+                cleanup.callback(reading.cancel)
             await controller.observe()
             with recording(self.folder):  # so that even a killed run has all its files
-                await asyncio.to_thread(write_reports, self.timeline, pictures=not self._is_lean)
+                await asyncio.to_thread(write_reports, self.timeline, pictures=False)
             await self.job.prepare(recorder)
             await self.job.open(controller, sandbox)
             await self._work_until_checked(controller, sandbox)

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from deskhand.control.controller import Carryover
 from deskhand.core.exclusions import DEFAULT_EXCLUDED
 from deskhand.desktops.base import Desktop
 from deskhand.desktops.connect import open_desktop
@@ -30,6 +31,7 @@ class Setup:
     """Shared by such runs, so that each reads only what has changed since the last."""
     tiles: TileStore = field(default_factory=TileStore)
     """Likewise, so that each stores only what has changed."""
+    carryover: Carryover | None = None
 
     @classmethod
     def of(cls, settings: Settings) -> Self:

@@ -37,7 +37,7 @@ from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import onnx
 from deskhand.vision.marks import masked
 from deskhand.vision.ocr import Text
-from deskhand.vision.settle import CLOCK_SECONDS, PATIENCE, Watcher, compare
+from deskhand.vision.settle import CLOCK_SECONDS, PATIENCE, Proof, Watcher, compare
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,14 @@ class Cleared:
     proposed: Proposed
     frame: Frame
     approved: bool = False
+
+
+@dataclass
+class Carryover:
+    """What a run leaves for the next one on the same open desktop, which then need not wait to find it out."""
+
+    pointer: Point | None = None
+    settled: Frame | None = None
 
 
 class Controller:
@@ -63,6 +71,7 @@ class Controller:
         history: Iterable[Step] = (),
         holder: str | None = None,
         screen: ScreenReader | None = None,
+        carryover: Carryover | None = None,
     ) -> None:
         """A run claims its desktop for as long as it lasts. With `holder`, it is claimed for each `act` instead."""
         self.desktop = desktop
@@ -77,7 +86,8 @@ class Controller:
         self._capture = _masking(desktop, policy.masks)
         self._watcher = Watcher(self._capture)
         self._watching: asyncio.Task[None] | None = None
-        self._settled: Frame | None = None
+        self._carryover = carryover = carryover or Carryover()
+        self.gestures.position, self._settled = carryover.pointer, carryover.settled
         self._freshness: Freshness | None = None
         self.moved_by_itself = False
         """Whether `observe` found that the screen had changed again since it last settled."""
@@ -111,9 +121,9 @@ class Controller:
         await self.recorder.keep(frame)
         return frame
 
-    async def settled(self, before: Frame) -> Frame:
+    async def settled(self, before: Frame, proof: Proof | None = None) -> Frame:
         """Return the screen once it is quiet, after an input that was sent without waiting for that."""
-        return (await self._settle(before, patience=0))[0]
+        return (await self._settle(before, patience=0, proof=proof))[0]
 
     async def snapshot(self, frame: Frame | None = None) -> Snapshot:
         """Return the reading of `frame`, or of the screen this instant."""
@@ -165,11 +175,11 @@ class Controller:
         await self._watcher.watch(seconds)
 
     async def act(
-        self, action: Action | Proposed, *, settle: bool = True, full_wait: bool = False, vetted: bool = False
+        self, action: Action | Proposed, *, settle: bool | Proof = True, full_wait: bool = False, vetted: bool = False
     ) -> Step:
         """Carry out the author's own action or, if `vetted`, judge it as a model's first.
 
-        Without `settle`, the step's `changed` is None.
+        Without `settle`, the step's `changed` is None. A proof of the result there makes the wait shorter.
         """
         proposed = action if isinstance(action, Proposed) else Proposed(action=action)
         await self.pause.wait()
@@ -222,13 +232,13 @@ class Controller:
             await asyncio.sleep(0.1)
         return None
 
-    async def carry_out(self, cleared: Cleared, *, settle: bool = True, full_wait: bool = True) -> Step:
+    async def carry_out(self, cleared: Cleared, *, settle: bool | Proof = True, full_wait: bool = True) -> Step:
         async with self.pause.sending:
             if self.pause.on:  # it came while the action was being cleared, and the desktop may be in other hands
                 return self.refuse(cleared.proposed, "stale", "A person paused the run. Look again.")
             return await self._carry_out(cleared, settle, full_wait)
 
-    async def _carry_out(self, cleared: Cleared, settle: bool, full_wait: bool) -> Step:
+    async def _carry_out(self, cleared: Cleared, settle: bool | Proof, full_wait: bool) -> Step:
         proposed, action, before = cleared.proposed, cleared.proposed.action, cleared.frame
         number, started = self.recorder.steps + 1, monotonic()
         checkpoint = await self._rollback.checkpoint(action, before) if self._rollback else None
@@ -238,9 +248,8 @@ class Controller:
             await self._send(action)
             before = self.desktop.baseline(before)
             patience = PATIENCE if action.sends_input and not isinstance(action, SetClipboard) else 0
-            after, changed = (
-                await self._settle(before, patience=patience, full_wait=full_wait) if settle else (before, None)
-            )
+            proof = settle if callable(settle) else None
+            after, changed = await self._settle(before, patience, full_wait, proof) if settle else (before, None)
             name = await self.recorder.keep_after(number, after)
         except ActionError as error:
             return self.refuse(proposed, "invalid", str(error))
@@ -281,6 +290,7 @@ class Controller:
         with contextlib.suppress(DesktopError):
             await self.gestures.release()
         self._guard.released()
+        self._carryover.pointer, self._carryover.settled = self.gestures.position, self._settled
 
     async def _judge(self, proposed: Proposed, frame: Frame, *, read_label: bool) -> Verdict | Step:
         action = proposed.action
@@ -337,9 +347,13 @@ class Controller:
             await (self.failsafe.guard(sending) if self._holder else sending)  # a run watches the corner itself
             self._guard.sent(action)
 
-    async def _settle(self, before: Frame, *, patience: float, full_wait: bool = False) -> tuple[Frame, bool]:
+    async def _settle(
+        self, before: Frame, patience: float, full_wait: bool = False, proof: Proof | None = None
+    ) -> tuple[Frame, bool]:
         self._stop_watching()
-        settled = await self._watcher.settle(before, patience=patience, full_wait=full_wait, lag=self.desktop.lag)
+        settled = await self._watcher.settle(
+            before, patience=patience, full_wait=full_wait, lag=self.desktop.lag, proof=proof
+        )
         self._settled = settled.frame
         self._watching = asyncio.create_task(self._watch_while_idle())
         return settled.frame, bool(settled.changes)

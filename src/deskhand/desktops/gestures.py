@@ -56,6 +56,10 @@ class Gestures:
                 raise DesktopError(f"Only part of the action was sent. {error}") from None
             raise
 
+    def saw_focus_move(self) -> None:
+        """Let keys follow the last click at once, since the screen has shown that it moved the focus."""
+        self._clicked = -math.inf
+
     async def release(self) -> None:
         """Let go of every key and button. Never fails: a desktop that is gone holds nothing."""
         await self._let_go((), ())

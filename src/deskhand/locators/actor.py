@@ -10,10 +10,11 @@ from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
 from deskhand.core.outcomes import Role
 from deskhand.screen.queries import Found
+from deskhand.vision.settle import Proof
 
 
 class Send(Protocol):
-    async def __call__(self, action: Action, role: Role = "", *, settle: bool = True) -> bool:
+    async def __call__(self, action: Action, role: Role = "", *, settle: bool | Proof = True) -> bool:
         """Carry the action out through the Controller, or raise. Return whether the screen changed."""
 
 

@@ -24,6 +24,8 @@ _MASK = re.compile(r"[\W_0mdyhjta]*", re.IGNORECASE)
 """What an emptied field may still show: "0.00", "__/__", "mm/dd/yyyy"."""
 _REFORMATS = "If the field reformats it, say what it should show with `expect: {value: ...}`."
 _CLEAR_SECONDS = 1.0
+_SUGGESTION_SECONDS = 0.11
+"""From the last key's showing until a list of suggestions has shown. GTK waits 0.1 s before it draws one."""
 
 
 @dataclass(frozen=True)
@@ -136,15 +138,28 @@ class _Filling:
         words = [word for piece in self._entry.pieces for word in re.split(r"(?<=\S)(?=\s)(?![^{]*}})", piece) if word]
         for left, word in zip(range(len(words), 0, -1), words, strict=True):
             before = await self._require_front()
-            await self._actor.send(
-                Type(text=word, interval=self._entry.interval), "in part" if left > 1 else self._role
-            )
-            watched = left > 1 and not self._field.hidden
-            if watched and not await waiting.changes_within(
+            typing = Type(text=word, interval=self._entry.interval)
+            if left == 1:
+                await self._type_last(typing)
+                break
+            await self._actor.send(typing, "in part")
+            if not self._field.hidden and not await waiting.changes_within(
                 self._controller, before, self._place.grow(-3), self._patience
             ):
                 break  # reading it back says what it holds
         await self._require_front()
+
+    async def _type_last(self, typing: Type) -> None:
+        """The field is read while suggestions have their time to come."""
+        arrived = monotonic()
+
+        def holds_it(frame: Frame) -> bool:
+            nonlocal arrived
+            arrived = monotonic()
+            return not complaint(self._record, self._controller.screen.read(frame).field_at(self._place), frame)
+
+        await self._actor.send(typing, self._role, settle=holds_it if self._entry.checked else True)
+        await asyncio.sleep(arrived + _SUGGESTION_SECONDS - monotonic())
 
     async def _opens_list(self) -> bool:
         if await focus.with_caret(self._actor, [self._field], self._before.frame, _CLEAR_SECONDS / 2):

@@ -72,6 +72,8 @@ async def require_taken(actor: Actor, before: Frame, field: Control, patience: f
             return
         if monotonic() > end:
             raise Miss("clicked the field, and saw no sign that it has the focus", places=[field.rect])
+    if not _stands_in(before, field):
+        actor.controller.gestures.saw_focus_move()
 
 
 async def require_for_secret(actor: Actor) -> None:

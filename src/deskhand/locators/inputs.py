@@ -1,13 +1,16 @@
 """Send a plain input. Before one that may commit, the fields that were set must still hold their values."""
 
+import contextlib
+
 from deskhand.core.actions import Action, Click, KeyDown, MouseDown, Move, Press, Type
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
 from deskhand.core.outcomes import Role
-from deskhand.locators import fields, waiting
+from deskhand.locators import expectations, fields, waiting
 from deskhand.locators.actor import Actor, Input
+from deskhand.locators.targets import Expect
 from deskhand.screen.parts import INPUTS, TOGGLES
-from deskhand.screen.queries import Found
+from deskhand.screen.queries import Found, Miss
 
 _HARMLESS = (*INPUTS, *TOGGLES, "slider", "scrollbar")
 """A click on one of these commits nothing."""
@@ -21,9 +24,18 @@ async def click(actor: Actor, found: Found) -> Input:
 
 
 async def send(
-    actor: Actor, action: Action, found: Found | None = None, *, role: Role = "", settle: bool = True
+    actor: Actor,
+    action: Action,
+    found: Found | None = None,
+    *,
+    role: Role = "",
+    settle: bool = True,
+    expect: Expect | None = None,
 ) -> Input:
-    """Return what was sent, to wait for its answer. Raises `Miss`, with nothing sent, if a field has changed."""
+    """Return what was sent, to wait for its answer. Raises `Miss`, with nothing sent, if a field has changed.
+
+    Once what is in `expect` newly shows, the screen need not be quiet for so long.
+    """
     clicks = isinstance(action, Click | MouseDown)
     if clicks and not found and action.points:
         found = Found(action.points[0], Rect.around(action.points[0], 2, 2))
@@ -42,7 +54,13 @@ async def send(
         return Input(before)
     watched = commits and not (found and found.kind in _SHOWS_OTHER_THINGS)
     actor.last = sent = Input(before, found if clicks else None, commits=watched, since=since if commits else None)
-    await actor.send(action, role, settle=settle)
+
+    def shows(frame: Frame) -> bool:
+        with contextlib.suppress(Miss):
+            return bool(expect and expectations.judge(expect, frame, actor.controller.screen, sent))
+        return False
+
+    await actor.send(action, role, settle=settle and (shows if expect and (expect.text or expect.line) else True))
     return sent
 
 
@@ -84,11 +102,18 @@ async def leave_field(actor: Actor, towards: Found | None = None, role: Role = "
         not (field := snapshot.control_at(record.rect.centre, INPUTS)) or field.kind == "area"
     ):  # where Tab is a character
         return False
+
+    def kept(frame: Frame) -> bool:
+        with contextlib.suppress(Miss):
+            fields.require_held(actor, actor.controller.screen.read(frame))
+            return True
+        return False
+
     await actor.send(Press(keys="tab"), role, settle=False)
     await waiting.changes_within(
         actor.controller, snapshot.frame, snapshot.frame.size.rect, _RETURN_SECONDS, carets=True
     )
-    await actor.controller.settled(snapshot.frame)
+    await actor.controller.settled(snapshot.frame, kept)
     return True
 
 

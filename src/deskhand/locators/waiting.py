@@ -87,7 +87,7 @@ async def changes_within(
         found = await asyncio.to_thread(changes, since.crop(place), (await controller.frame()).crop(place))
         if (changed := any(carets or not each.is_caret for each in found)) or monotonic() > end:
             return changed
-        await asyncio.sleep(_POLL)
+        await asyncio.sleep(_POLL / 4)
 
 
 async def has_moved(controller: Controller, since: Frame, places: Sequence[Rect], *, dialogs: bool) -> bool:

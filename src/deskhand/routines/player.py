@@ -32,6 +32,7 @@ from deskhand.screen.parts import INPUTS
 from deskhand.screen.queries import Found, Miss, Trouble
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import onnx
+from deskhand.vision.settle import Proof
 
 OPTIONAL_SECONDS = 3.0
 """How long the target of an optional step has to show, unless the step says."""
@@ -245,7 +246,7 @@ class Player:
         if isinstance(method, commands.Type) and isinstance(step, steps.Type):
             return await self._type(step, method, found, frame)
         if isinstance(method, commands.Input):
-            return await inputs.send(actor, method.action(), found, settle=method.settle)
+            return await inputs.send(actor, method.action(), found, settle=method.settle, expect=turn.expect)
         read |= await self._ask(step, method)
         return Input(frame)
 
@@ -319,7 +320,7 @@ class Player:
             return isinstance(method, commands.Input) and any(map(place.contains, method.action().points))
         return False
 
-    async def _act(self, action: Action, role: Role = "", *, settle: bool = True) -> bool:
+    async def _act(self, action: Action, role: Role = "", *, settle: bool | Proof = True) -> bool:
         """Return whether the screen changed."""
         turn, limit, begun = self._turn, self._playback.step_limit, self._sent
         if limit and self._recorder.steps >= limit:

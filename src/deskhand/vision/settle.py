@@ -16,6 +16,8 @@ from deskhand.vision.changes import Change, changes
 
 POLL = 0.01
 QUIET = 0.09
+PROVED_QUIET = 0.035
+"""Enough where the screen shows the result that was expected."""
 PATIENCE = 0.55
 """How long an application has to begin reacting."""
 LIMIT = 2.0
@@ -26,6 +28,11 @@ _MOST_STALLS = 3
 CLOCK_SECONDS = 3.3
 """Watching for this long shows up a clock that ticks once a second."""
 WIDGET_AREA = 300 * 60
+_MOST_PROOFS = 2
+"""A pressed button and then its answer. More tries would only read an animation."""
+
+Proof = Callable[[Frame], bool]
+"""Whether a frame shows what an input was meant to bring about. It blocks."""
 
 
 @dataclass(frozen=True)
@@ -59,15 +66,22 @@ class Watcher:
             await self.look()
 
     async def settle(
-        self, before: Frame, *, patience: float = PATIENCE, full_wait: bool = False, lag: float = 0
+        self,
+        before: Frame,
+        *,
+        patience: float = PATIENCE,
+        full_wait: bool = False,
+        lag: float = 0,
+        proof: Proof | None = None,
     ) -> Settled:
         """Wait for the reaction to an input that has just been sent.
 
         A small change may be only a hover or a tick, with the real reaction still to come. `full_wait` waits out the
         patience in that case too, which is cheap beside a model call. `lag` is the desktop's: what the network adds.
+        A `proof` is tried during the quiet, which it cuts short.
         """
         started = moved = monotonic()
-        quiet = QUIET + lag / 4  # jitter widens the gaps within a repaint
+        proved, judged, tries = False, False, 0
         # The input explains whatever was only suspected of moving by itself, and may be what sets a video going.
         self.animated, known = self.animated.known(), self.animated.known()
         frame, found = before, list[Change]()
@@ -80,15 +94,20 @@ class Watcher:
             if now - asked > STALL + 2 * lag and not movement and (stalls := stalls + 1) <= _MOST_STALLS:
                 started, moved = started + now - asked, now  # the reaction may have been held up with the answer
             if movement:
-                moved = now
+                moved, proved, judged = now, False, False
             if latest is not frame:
                 frame, found = latest, known.without(await compare(before, latest))
             reacted = sum(change.rect.area for change in found if not change.is_faint) > (
                 WIDGET_AREA if full_wait else 0
             )
             waited = now - started - lag
+            quiet = (PROVED_QUIET if proved else QUIET) + lag / 4  # jitter widens the gaps within a repaint
             if (now - moved >= quiet and (reacted or waited >= patience)) or waited >= LIMIT:
                 return Settled(frame, found or self._caret_moves)
+            if proof and reacted and not (movement or judged) and (tries := tries + 1) <= _MOST_PROOFS:
+                proved, judged = await asyncio.to_thread(proof, frame), True
+                started += monotonic() - now
+                continue
             due = moved + quiet - monotonic()
             await asyncio.sleep(max(due, 0.001) if now < moved + quiet and due < POLL else POLL)
 
