@@ -1,7 +1,7 @@
 """How long does a row of three fields and a checked Save take, beside the peers and an earlier release?
 
-The form is in Qt. It holds the row before, so each field must be emptied. It says what it saved and when, and the
-time of a row is the median gap between its saves. `benchmarks/peers/setup FOLDER` installs the peers.
+The form is in Qt. Each field starts with a default, which must be replaced. It says what it saved and when, and
+the time of a row is the median gap between its saves. `benchmarks/peers/setup FOLDER` installs the peers.
 """
 
 import argparse
@@ -26,7 +26,10 @@ STEPS = [*(apps.fill(label, f"{{{{{label}}}}}") for label in LABELS), apps.click
 FORM = f"""
 from PyQt5.QtCore import QEvent, QObject
 for label in {LABELS}: field(label, 'old text').textEdited.connect(lambda: status.setText('Changed'))
-def answer(): did('saved at', time.time()); status.setText('Saved ' + values()['Customer'])
+def answer():
+    did('saved at', time.time())
+    status.setText('Saved ' + values()['Customer'])
+    for each in inputs.values(): each.setText('old text')
 class Clicks(QObject):
     def eventFilter(self, _, event):
         if event.type() == QEvent.MouseButtonPress: did('clicked at', time.time())
@@ -97,6 +100,7 @@ def measure(box, command, rows):
         time.sleep(1)  # blind input ends before the form has taken it
         events, output = form.events[earlier:], (folder / "output").read_text()
     saves, clicks = ([each[1] for each in events if each[0] == kind] for kind in ("saved at", "clicked at"))
+    clicks = clicks[-4 * len(rows) :]  # Flow clicks while it records, too
     right = sum(["Save", row] in events for row in rows)
     if right < len(rows):
         return f"only {right} of {len(rows)} rows right\n{output[-1500:]}"
