@@ -47,7 +47,7 @@ CALLED = """
 """
 WANTED = [["Save", {"Remind": name}] for name in NAMES]
 WANTED.insert(3, ["Post", "Eve"])
-POST = {"type": "click", "x": 290, "y": 335}
+POST = {"type": "click", "x": 290, "y": 315}
 
 
 def until_it_ends(app: App, server: ChatServer, folder: Path, rng: Random) -> tuple[str, int]:
@@ -60,7 +60,8 @@ def until_it_ends(app: App, server: ChatServer, folder: Path, rng: Random) -> tu
         return sum(path.read_bytes().count(b"\n") for path in runs.glob("*/journal.jsonl"))
 
     for kills in range(1000):
-        lines = written() + rng.randint(1, 30)  # not seconds, which on a busy machine would leave no step finished
+        # Lines, not seconds, which on a busy machine would leave no step finished. A whole run writes about 140.
+        lines = written() + rng.randint(1, 20 if kills else 110)
         resume = [each for path in runs.glob("*/journal.jsonl") for each in ("--resume", path.parent)]
         with start_deskhand(*command, *resume, stderr=subprocess.DEVNULL) as process:
             until(lambda lines=lines: written() >= lines or process.poll() is not None, 120)
