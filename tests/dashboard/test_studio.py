@@ -38,6 +38,8 @@ def test_a_job_is_recorded_without_its_secret_and_played_for_rows(page, form, se
     page.get_by_label("Name").fill("sign-in")
     press(page, "Create")
     connect(page)
+    press(page, "Use")
+    expect(page.locator("canvas.held")).to_be_focused()
     press(page, "Record")
     expect(page.locator("canvas.held")).to_be_focused()
     recorded = page.locator(".recorded li")
@@ -54,11 +56,11 @@ def test_a_job_is_recorded_without_its_secret_and_played_for_rows(page, form, se
     expect(page.locator("header > .badge")).to_have_text("saved")
     routine = load_routine("routines/sign-in.yaml")
     assert (routine.params, routine.secrets) == ({"name": "Ada"}, ("PASSWORD",))
+    assert served.http.get("/api/routines").json()["routines"][0]["params"] == {"name": "Ada"}
 
-    press(page, "Values")
-    page.get_by_label("Secret PASSWORD").fill(SECRET[::-1])
     form.order("say", "Ready")
     press(page, "Play rows…")
+    page.get_by_role("dialog").get_by_label("Secret PASSWORD").fill(SECRET[::-1])
     rows = {"name": "people.csv", "mimeType": "text/csv", "buffer": b"name\n<b>Grace</b>\n"}
     page.get_by_label("Upload a row file").set_input_files(rows)
     page.get_by_role("dialog").get_by_role("button", name="Play").click()
@@ -81,8 +83,11 @@ def test_steps_are_added_by_pointing_changed_by_keyboard_and_tried(page, form, s
     expect(page.get_by_label("text", exact=True)).to_be_focused()
     page.keyboard.type("Ada\n")
     expect(steps(page)).to_have_text(['click "Count"', "type 'Ada' into the field \"Name\""])
-    press(page, "Try this step")
+    page.set_viewport_size({"width": 1300, "height": 600})
+    page.get_by_label("Then expect: text").scroll_into_view_if_needed()
+    page.get_by_role("button", name="Try this step").dispatch_event("click")
     ended(page, "succeeded")
+    expect(page.locator(".playback")).to_be_in_viewport(ratio=1)
     assert (form.state.name, form.state.clicked) == ("Ada", [])
 
     steps(page).first.click()
@@ -148,3 +153,23 @@ def test_a_halt_has_its_row_and_pointing_at_the_renamed_button_mends_the_file(pa
     press(page, "Play from here")
     ended(page, "succeeded")
     assert form.state.clicked == ["Save"]
+
+
+def test_a_person_may_use_the_desktop_while_asked_about_a_row_and_the_answer_hands_it_back(page, form, served):
+    Path("routines/people.csv").write_text("name\nAda\n")
+    Path("routines/save.yaml").write_text(
+        "steps:\n  - {command: type, target: Name, text: '{{name}}'}\n"
+        "  - {command: click, target: Count}\n  - {command: expect, text: Cleared, timeout: 0.3}\n"
+    )
+    page.goto(f"{served.link}#/studio/save.yaml")
+    connect(page)
+    for status in ("drift", "waiting"):
+        press(page, "Play rows…")
+        page.get_by_role("dialog").get_by_role("button", name="Play").click()
+        ended(page, status)
+    press(page, "Use")
+    expect(page.locator("canvas.held")).to_be_focused()
+    page.mouse.click(*on_page(page, form.centre("Delete")))
+    press(page, "Run it again")
+    ended(page, "drift")
+    assert form.state.clicked == ["Count", "Delete", "Count"]

@@ -2,25 +2,29 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from starlette.concurrency import run_in_threadpool
 
+from deskhand.api.rows import Verdict
 from deskhand.api.setup import Setup
 from deskhand.control.claim import claim
 from deskhand.control.controller import Controller
 from deskhand.core.actions import Action
 from deskhand.core.errors import UsageError
 from deskhand.core.frame import Frame
+from deskhand.core.geometry import Point
 from deskhand.core.outcomes import Value
+from deskhand.core.text import one_line
 from deskhand.screen.reader import ScreenReader
 from deskhand.screen.snapshot import Snapshot
+from deskhand.servers.dashboard.studio import splicing
 from deskhand.servers.dashboard.studio.document import Document
 from deskhand.servers.dashboard.studio.mending import Mend
 from deskhand.servers.dashboard.studio.playing import EditorPlayback
-from deskhand.servers.dashboard.studio.recording import Recording
+from deskhand.servers.dashboard.studio.recording import Choice, Recording
 from deskhand.servers.dashboard.takeover import SharedDesktop, Takeover
 from deskhand.settings import Options, Settings
 from deskhand.vision import onnx
@@ -131,15 +135,46 @@ class Editor(SharedDesktop):
         if self.recording and not self.takeover:
             await self.recording.stop()
 
+    def keep_recording(self, block: splicing.Path, index: int, choices: Sequence[Choice]) -> dict[str, Any]:
+        """Put the recording's steps into the routine. Call it through `edit`."""
+        if not self.recording:
+            raise UsageError("There is no recording.")
+        learned, write = self.recording.learn(choices), self.document.writer.data
+        notes = [[f"This step {one_line(doubt)}" for doubt in each.weak] for each in learned.verdicts]
+        items = [splicing.Item.of(write(step), own) for step, own in zip(learned.steps, notes, strict=True)]
+        self.document.insert(block, index, items, learned.params)
+        self.recording = None
+        return {"count": len(items), "notes": learned.cautions}
+
+    def repair(self, point: Point) -> dict[str, Any]:
+        """Aim the halted step at a point, and save unless the person should look first. Call it through `edit`."""
+        if not (halt := self.mend):
+            raise UsageError("No step is being mended.")
+        was_saved, lost = self.document.is_saved, halt.repair(self.document, point)
+        self.mend = None
+        why = None if was_saved else "The routine has other changes, so it has not been saved."
+        if lost:
+            why = f"The step no longer depends on {lost[0]}, so it has not been saved. Check its target."
+        try:
+            if not why:
+                self.document.save()
+        except UsageError as error:
+            why = str(error)
+        return {"path": halt.node.path, "unsaved": why}
+
+    async def answer(self, row: int, verdict: Verdict) -> None:
+        """Say what becomes of a row that may have been entered, with the desktop free for the rows."""
+        await self._hand_back_for_playing()
+        if self.playback:
+            self.playback.answer(row, verdict)
+
     @contextlib.asynccontextmanager
     async def playing(self, secrets: Mapping[str, str]) -> AsyncIterator[EditorPlayback]:
         """Yield a playback to begin, with the desktop free for it."""
         self._connected()
-        await self.hand_back()
+        await self._hand_back_for_playing()
         async with self._changing:
             self.require_idle()
-            if self.takeover:
-                raise UsageError("An input of yours has failed, so nothing was played.")
             yield (playback := EditorPlayback(self._options, secrets, self._env))
             self.discard()
             self.playback = playback
@@ -155,8 +190,14 @@ class Editor(SharedDesktop):
             raise UsageError("Connect to a desktop first.")
         return self._controller
 
+    async def _hand_back_for_playing(self) -> None:
+        await self.hand_back()
+        if self.takeover:
+            raise UsageError("An input of yours has failed, so nothing was played.")
+
     async def _begin_takeover(self, holder: object) -> Takeover:
-        if not self.recording:
+        # Whoever is asked about a row may need to look it up, or to clear what it left.
+        if not (self.recording or (self.playback and self.playback.asks)):
             self.require_idle()
         controller, self.mend = self._connected(), None
         self._claim.enter_context(claim(controller.desktop, f"a person who is editing {self.document.path.name}"))

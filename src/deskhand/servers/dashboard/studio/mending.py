@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 from deskhand.core.errors import UsageError
 from deskhand.core.events import Halted
-from deskhand.core.geometry import Point, Rect
+from deskhand.core.frame import Frame
+from deskhand.core.geometry import Point, Rect, bounds
 from deskhand.locators import locate
 from deskhand.locators.pictures import moved
 from deskhand.routines import steps, template
@@ -22,6 +23,7 @@ from deskhand.screen.snapshot import Snapshot
 from deskhand.servers.dashboard.studio import pointing
 from deskhand.servers.dashboard.studio.document import Document
 from deskhand.servers.dashboard.studio.outline import StepNode
+from deskhand.vision.marks import outlined
 
 _MOST_CANDIDATES = 6
 _CLICKED = ("button", "link", "tab", "menuitem", "icon")
@@ -63,9 +65,17 @@ class Mend:
             "run": self.run_id, "path": self.node.path, "at": str(halted.at), "text": halted.text, "part": self.part,
             "problem": f"It {halted.problem}".removesuffix(".") + ".", "values": halted.values,
             "sought": str(target.filled(halted.values)) if target else f'"{self._words}"' * bool(self.part),
-            "picture": target and target.image and target.image.name,
+            "picture": bool(target and target.image),
             "candidates": self._candidates(target) if self.part else [],
         }  # fmt: skip
+
+    def picture(self) -> Frame | None:
+        """Return the target's picture. Of a learned one, the target and its words: the rest is mostly painted out."""
+        target = pointing.target_of(self.step)
+        if not (image := target and target.image) or not (legend := image.legend):
+            return Frame(image.pixels) if image else None
+        marked = outlined(Frame(image.pixels), [(legend.subject.grow(-1), "", "blue")])
+        return marked.crop(bounds([*legend.parts, legend.subject]).intersect(image.rect))
 
     def repair(self, document: Document, point: Point) -> list[str]:
         """Aim the step at what is there. Return the names of the values that it no longer depends on."""
@@ -105,8 +115,6 @@ class Mend:
 
     def _candidates(self, target: Target | None) -> list[Rect]:
         """Return the several matches. Or else those with like words, and then those nearest to where it was."""
-        if target and self.halted.places:
-            return list(self.halted.places)
         snapshot, wanted, place = self.snapshot, self._words, None
         things = [(text.text, text.rect) for text in snapshot.texts if text.kind == "text"]
         if target:
@@ -115,12 +123,10 @@ class Mend:
             kinds = TOGGLES if isinstance(self.step, steps.Check) else INPUTS if target.label else _CLICKED
             things = [thing for thing in things if target.text and matching.resembles(thing[0], wanted)]
             things += [(each.name, each.rect) for each in snapshot.controls if each.kind in kinds and not each.dimmed]
-        things.sort(
-            key=lambda thing: (
-                not matching.resembles(thing[0], wanted),
-                math.dist(place or thing[1].centre, thing[1].centre),
-            )
-        )
+            # The halt's places are only guesses from the spelling if nothing is called anything like it.
+            if self.halted.places and not (place and wanted and all(_unlike(name, wanted) for name, _ in things)):
+                return list(self.halted.places)
+        things.sort(key=lambda thing: (_unlike(thing[0], wanted), _distance(place, thing[1])))
         return [rect for _, rect in things[:_MOST_CANDIDATES]]
 
     def _former_place(self, target: Target) -> Point | None:
@@ -130,3 +136,11 @@ class Mend:
             for corner in locate.sightings(self.snapshot.frame, target.image, legend.neighbour):
                 return moved(legend.subject, corner).centre
         return target.at.centre if target.at else None
+
+
+def _unlike(name: str, wanted: str) -> bool:
+    return not matching.resembles(name, wanted)
+
+
+def _distance(place: Point | None, rect: Rect) -> float:
+    return math.dist(place, rect.centre) if place else 0

@@ -23,6 +23,8 @@ from deskhand.settings import Options
 
 MOST_ROWS_SHOWN = 200
 """Of those that succeeded, and as many of the others."""
+_FIRST_ROWS = 20
+"""Of a table that was read."""
 
 
 class EditorPlayback:
@@ -105,7 +107,11 @@ class EditorPlayback:
         ending: dict[str, Any] = {"status": "error"}
         try:
             result: RunResult = await finish()
-            self.read, ending = result.values or {}, result.model_dump(include={"status", "error", "answer"})
+            self.read, ending = (
+                result.values or {},
+                result.model_dump(include={"status", "error", "answer", "warnings"}),
+            )
+            ending["tables"] = [rows[:_FIRST_ROWS] for rows in self.read.values() if rows and not isinstance(rows, str)]
             if isinstance(result, RowsResult):
                 ending["results_file"] = result.results_file
                 for row in (row for row in result.rows if row.status == "unknown" and row.row not in self._listed()):

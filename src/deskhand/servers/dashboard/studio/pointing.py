@@ -16,6 +16,7 @@ from deskhand.screen.parts import FIELDS, INPUTS, TOGGLES, smallest_at
 from deskhand.screen.queries import Miss
 from deskhand.screen.reader import ScreenReader
 from deskhand.screen.snapshot import Snapshot
+from deskhand.screen.values import table
 
 Json = dict[str, Any]
 
@@ -69,8 +70,8 @@ def offers(
         yield "Click it", steps.Pointer(command="click", target=target)
     if target and target.label:
         yield "Read its value", steps.Read(target=Target(label=target.label), into=parameter_name(target.label, taken))
-    if table := smallest_at(snapshot.tables, point):
-        named = next(filter(None, table.headings), "") if len(snapshot.tables) > 1 else ""
+    if pointed := smallest_at(snapshot.tables, point):
+        named = next(filter(None, pointed.headings), "") if len(snapshot.tables) > 1 else ""
         which = Target(text=matching.literal(named)) if named else None
         yield "Read the table", steps.ReadTable(target=which, into=parameter_name("rows", taken))
     if kind not in INPUTS and (words := words_at(snapshot, point, values)):
@@ -97,17 +98,22 @@ def matches(
     needed = template.names(" ".join([*target.naming, target.within, *target.neighbours] if target else words))
     if missing := [name for name in needed if not values.get(name)]:
         return _verdict(False, f"Give {missing[0]} a value to see the matches.", [])
-    if not target or isinstance(step, steps.ReadTable):
+    if not target and not isinstance(step, steps.ReadTable):
         found = [
             text.rect for each in words for text in matching.phrases(snapshot.texts, with_values(each, values)).sure
         ]
         return _verdict(bool(found), f"The text is {'' if found else 'not '}on the screen.", found) if words else None
+    target = target or Target()
     try:
         target = target.filled(dict.fromkeys(template.names(target.tooltip), "*") | dict(values))
-        return _verdict(True, "One match.", [locate.locate(target, snapshot.frame, screen).rect])
+        reads_table = isinstance(step, steps.ReadTable)
+        only = table(target, snapshot) if reads_table else locate.locate(target, snapshot.frame, screen)
+        return _verdict(True, "The selected step has one match on this screen.", [only.rect])
     except Miss as miss:
         places = list(miss.places) or locate.nearest(target, snapshot)
-        return _verdict(False, f"It {miss}".removesuffix(".") + f". {miss.advice}".rstrip(), places)
+        return _verdict(
+            False, f"On this screen, the selected step {miss}".removesuffix(".") + f". {miss.advice}".rstrip(), places
+        )
     except (ActionError, UsageError) as error:
         return _verdict(False, str(error), [])
 

@@ -14,10 +14,8 @@ from starlette.routing import Route
 from deskhand.api.rows import Verdict
 from deskhand.core.documents import MAX_BYTES, parse_document
 from deskhand.core.errors import UsageError
-from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point
 from deskhand.core.outcomes import Cursor
-from deskhand.core.text import one_line
 from deskhand.routines import template
 from deskhand.servers.dashboard.run_index import NotFound
 from deskhand.servers.dashboard.studio import outline, playing, pointing
@@ -223,19 +221,7 @@ async def discard(editor: Editor, body: Body, workspace: Workspace) -> None:
 
 
 async def keep(editor: Editor, body: Keeping, workspace: Workspace) -> Json:
-    """Put the recording's steps into the routine."""
-
-    def add(document: Document) -> Json:
-        if not editor.recording:
-            raise UsageError("There is no recording.")
-        learned = editor.recording.learn(body.choices)
-        notes = [[f"This step {one_line(doubt)}" for doubt in each.weak] for each in learned.verdicts]
-        items = [Item.of(document.writer.data(step), own) for step, own in zip(learned.steps, notes, strict=True)]
-        document.insert(body.block, body.index, items, learned.params)
-        editor.recording = None
-        return {"count": len(items), "notes": learned.cautions}
-
-    return await editor.edit(add, body.revision)
+    return await editor.edit(lambda _: editor.keep_recording(body.block, body.index, body.choices), body.revision)
 
 
 async def mend(editor: Editor, body: Named, workspace: Workspace) -> None:
@@ -243,24 +229,7 @@ async def mend(editor: Editor, body: Named, workspace: Workspace) -> None:
 
 
 async def repair(editor: Editor, body: Pointing, workspace: Workspace) -> Json:
-    """Aim the halted step at a point, and save that unless the person should look at it first."""
-
-    def apply(document: Document) -> Json:
-        if not (halt := editor.mend):
-            raise UsageError("No step is being mended.")
-        was_saved, lost = document.is_saved, halt.repair(document, Point(body.x, body.y))
-        editor.mend = None
-        why = None if was_saved else "The routine has other changes, so it has not been saved."
-        if lost:
-            why = f"The step no longer depends on {lost[0]}, so it has not been saved. Check its target."
-        try:
-            if not why:
-                document.save()
-        except UsageError as error:
-            why = str(error)
-        return {"path": halt.node.path, "unsaved": why}
-
-    return await editor.edit(apply)
+    return await editor.edit(lambda _: editor.repair(Point(body.x, body.y)))
 
 
 async def play(editor: Editor, body: Play, workspace: Workspace) -> None:
@@ -289,8 +258,7 @@ async def stop(editor: Editor, body: Body, workspace: Workspace) -> None:
 
 
 async def answer(editor: Editor, body: Answer, workspace: Workspace) -> None:
-    if editor.playback:
-        editor.playback.answer(body.row, body.verdict)
+    await editor.answer(body.row, body.verdict)
 
 
 async def open_routine(request: Request) -> Response:
@@ -322,12 +290,9 @@ async def upload(request: Request) -> Response:
 
 
 def picture(request: Request) -> Response:
-    """Serve a picture that one of the routine's steps names, and no other file."""
-    name, steps = request.query_params.get("name"), (each.step for each in _editor(request).document.now.walk())
-    for image in (target.image for step in steps if step for target in step.targets):
-        if image and image.name == name:
-            return Response(encode.png(Frame(image.pixels)), media_type="image/png")
-    raise NotFound("The routine has no such picture.")
+    if not (halt := _editor(request).mend) or not (learned := halt.picture()):
+        raise NotFound("No step with a picture is being mended.")
+    return Response(encode.png(learned), media_type="image/png")
 
 
 def _editor(request: Request) -> Editor:

@@ -22,8 +22,8 @@ export async function showEditor(main, file, signal, run) {
   const stage = new Stage(routine, values, desktops);
   const play = (more) =>
     routine.edit("play", () => ({ ...values.forPlaying, ...more })).catch(({ message }) => {
-      toast(message);
-      if (!values.empty || !message.includes(values.empty.name)) return;
+      if (!values.empty || !message.includes(values.empty.name)) return toast(message);
+      toast(`Give ${values.empty.name} a value, and play again.`, "warn");
       showView("Values");
       values.empty.focus();
     });
@@ -47,7 +47,8 @@ export async function showEditor(main, file, signal, run) {
     for (const tab of tabs) tab.ariaPressed = tab.textContent === chosen;
   }
   const panels = [mendPanel(routine, stage), recordingPanel(routine), stage.takeover.element, playbackPanel(routine)];
-  const side = el("div.side", {}, panels, el("div.switch", { role: "group", ariaLabel: "Show as" }, tabs), problem, Object.values(views));
+  const editing = el("div.editing", {}, el("div.switch", { role: "group", ariaLabel: "Show as" }, tabs), problem, Object.values(views));
+  const side = el("div.side", {}, panels, editing);
   const page = el("div.editor", { hidden: true }, header, stage.element, side);
   showView("Steps");
   main.append(page);

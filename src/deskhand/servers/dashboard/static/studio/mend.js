@@ -29,7 +29,7 @@ export function mendPanel(routine, stage) {
     candidates = mend.candidates.map((box, index) =>
       el("button", { onclick: () => stage.onMend(centre(box)) }, el("span.number", {}, String(index + 1)), el("span")),
     );
-    const source = mend.picture && keyed(`${routine.api}/picture?name=${encodeURIComponent(mend.picture)}`);
+    const source = mend.picture && keyed(`${routine.api}/picture?run=${encodeURIComponent(mend.run)}`);
     const advice = mend.part
       ? `Point at the right ${mend.part === "target" ? "one" : "text"} on the screen, or choose it here. That changes the file.`
       : "Pointing cannot mend this halt. Change the step below, or put the application right.";

@@ -7,6 +7,7 @@ import { same } from "./routine.js";
 
 const REST = 250;
 const INSPECTING = "Point at something to see how Deskhand reads it. Click it to add a step.";
+const ASKED = "Choose Use to look the row up, or to clear what it has left on the screen.";
 
 function svg(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -43,8 +44,9 @@ export class Stage {
     });
     const leave = () => routine.state.desktop !== "sandbox" || confirm("The sandbox ends, with all that is open in it. Disconnect?");
     const disconnect = button(".quiet", null, "Disconnect", () => leave() && routine.tell("disconnect"));
-    const record = button("", "record", "Record", async () => (await routine.tell("record")) && link.send({ type: "take_over" }));
-    const use = button("", null, "Use", () => link.send({ type: "take_over" }), "Your mouse and keys go to the desktop");
+    const takeOver = () => (routine.state.held === "here" ? canvas.focus({ preventScroll: true }) : link.send({ type: "take_over" }));
+    const record = button("", "record", "Record", async () => (await routine.tell("record")) && takeOver());
+    const use = button("", null, "Use", takeOver, "Your mouse and keys go to the desktop");
     const inspect = button("", null, "Inspect", () => link.send({ type: "hand_back" }), "See what Deskhand sees, and add steps for it");
     const modes = el("div.switch", { role: "group", ariaLabel: "What the pointer does" }, use, inspect);
     const empty = el("div.empty", {}, icon("screens"), el("h3", {}, "No desktop yet"), el("p", {}, "Connect to one to record steps, point at controls, and try the routine."));
@@ -58,7 +60,7 @@ export class Stage {
       choice.disabled = Boolean(state.desktop);
       offer([[connect, () => !state.desktop], [disconnect, () => state.desktop]]);
       modes.hidden = record.hidden = !state.desktop;
-      use.disabled = inspect.disabled = routine.isPlaying;
+      use.disabled = inspect.disabled = routine.isPlaying && !state.playback.question;
       record.disabled = routine.isPlaying || Boolean(state.recording);
       [use.ariaPressed, inspect.ariaPressed] = [isHeld, !isHeld && !state.mend && !routine.isPlaying];
       empty.hidden = Boolean(state.desktop || state.mend);
@@ -177,7 +179,7 @@ export class Stage {
       (state.trouble && ["bad", `The desktop is not answering, so this picture is out of date. ${state.trouble}`]) ||
       (pointed && ["ink", [named(pointed), pointed.state].filter(Boolean).join(": ")]) ||
       (state.mend && ["warn", `The screen on which the run halted. It is not live.`]) ||
-      (isPlaying && ["plain", state.playback.at?.text ?? "Starting…"]) ||
+      (isPlaying && ["plain", state.playback.question ? ASKED : (state.playback.at?.text ?? "Starting…")]) ||
       (matches && [matches.found ? "good" : "warn", matches.text]) ||
       (state.held === "elsewhere" && ["warn", "Another page is using this desktop."]) ||
       ["plain", state.desktop && this.#isInspecting ? INSPECTING : ""];

@@ -18,7 +18,7 @@ export function stepForm(routine, stage, play) {
   const more = button(".quiet", null, "All keys", () => (more.ariaPressed = body.classList.toggle("all")));
   const alone = button("", "play", "Try this step", () => play({ path: routine.selected, alone: true }));
   const onward = button("", null, "Play from here", () => play({ path: routine.selected }));
-  const element = el("section.card.step-form", { hidden: true }, el("header", {}, title, more), body, el("div.actions", {}, alone, onward));
+  const element = el("section.card.step-form", { hidden: true }, el("header", {}, title, more), el("div.actions", {}, alone, onward), body);
   let [shape, controls] = [null, []];
 
   /** The group that a key is in, as a mapping, though the file may have only the value of its usual key. */

@@ -38,6 +38,11 @@ export class Values {
     return this.element.querySelector("[name]:invalid, [type=password]:placeholder-shown");
   }
 
+  /** A field for each secret, filled in as this tab's is. */
+  secretFields() {
+    return Object.entries(valuesIn(this.#secrets)).map((pair) => secretField(...pair));
+  }
+
   get open() {
     return valuesIn(this.#params, NOT_SECRET);
   }
