@@ -2,7 +2,6 @@
 
 import shutil
 import signal
-import time
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,8 @@ from deskhand.core.errors import UsageError
 from deskhand.fleet import orders, status
 from deskhand.fleet.submit import retry
 from deskhand.fleet.tables import workers
-from tests.dashboard.support import Relay
+from deskhand.runs.timeline import Timeline
+from tests.dashboard.support import Relay, journal_of
 from tests.fleet.support import ENTER
 from tests.support.chat_server import ChatServer
 from tests.support.form import until
@@ -29,6 +29,7 @@ def with_a_gap(seconds):
 def in_the_gap(fleet, task):
     folder = Path(fleet.reaches(task, "running")["run_dir"])
     until(lambda: "Step 3" in (folder / "journal.jsonl").read_text())
+    return folder
 
 
 def test_a_killed_worker_goes_on_where_it_was_or_says_unknown(fleet, register, other):
@@ -100,15 +101,17 @@ def test_a_lost_database_pauses_work_and_loses_none(on_postgres, postgres, regis
     fleet = on_postgres
     rows = fleet.play(with_a_gap(2), ["Ada", "Bo"], pool="office")
     worker = fleet.worker(*register.flags, "--pool", "office")
-    in_the_gap(fleet, rows)
+    folder = in_the_gap(fleet, rows)
     postgres.crash()
     try:
         worker.says("paused")
-        time.sleep(3)  # the gap is over
+        until(lambda: Timeline.read(folder).paused)
         assert register.saved == ["Ada"]
     finally:
         postgres.start()
     assert fleet.statuses(rows) == ["succeeded"] * 2
+    told = [event["event"] for event in journal_of(folder) if event["event"] in ("paused", "intended")]
+    assert told[told.index("paused") :][:3] == ["paused", "paused", "intended"]
     assert register.saved == ["Ada", "Ada again", "Bo", "Bo again"]
 
 
