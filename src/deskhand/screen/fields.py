@@ -5,7 +5,6 @@ Whether a field is empty, and where its text ends, decide what is saved. So thes
 
 import math
 from collections.abc import Sequence
-from statistics import median
 
 import cv2
 import numpy as np
@@ -170,5 +169,8 @@ def whole(frame: Frame, piece: Rect) -> Rect:
 
 
 def tallest(lines: Sequence[Rect]) -> float:
-    """Return the height past which an input is a text area, going by the lines on the screen."""
-    return 3.6 * median(line.height for line in lines) if lines else math.inf
+    """Return the height past which an input is a text area, going by the lines on the screen.
+
+    Most lines have no letter that hangs below them, so the taller ones show the font's size.
+    """
+    return 3.6 * float(np.quantile([line.height for line in lines], 0.75)) if lines else math.inf

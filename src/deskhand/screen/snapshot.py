@@ -119,7 +119,8 @@ class Snapshot:
     def field_at(self, place: Rect) -> Control:
         """Return the input that is known to be at this place, even if the detector does not make it out now."""
         found = next((each for each in self.controls if each.kind in INPUTS and each.rect.is_about(place)), None)
-        if place.height > fields.tallest([each.rect for each in self.found.texts]) and not (found and found.lines):
+        is_tall = place.height > fields.tallest([each.rect for each in self.found.texts])
+        if is_tall and not (found and (found.lines or found.hidden)):
             return Control("area", Box(place, "area"), tuple(e for e in self.lines if place.contains(e.rect.centre)))
         if found and (found.kind != "field" or found.rect.x - place.x < place.height / 2):  # with its text's start
             return found
