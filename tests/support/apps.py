@@ -88,7 +88,7 @@ def open_page(sandbox, body):
             pass
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
-        threading.Thread(target=site.serve_forever, daemon=True).start()
+        threading.Thread(target=site.serve_forever, args=(0.05,), daemon=True).start()
         command = [
             "chromium", "--no-sandbox", "--test-type", "--no-first-run", "--disable-gpu", "--kiosk",
             "--disable-background-networking", "--disable-component-update", "--password-store=basic",
