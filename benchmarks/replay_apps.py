@@ -71,7 +71,7 @@ class Browser:
         yield self
 
     @property
-    def deeds(self) -> list[Any]:
+    def reported(self) -> list[Any]:
         return self._events[1:]
 
     def rect(self, name: str) -> Rect:
@@ -110,7 +110,7 @@ class Zenity:
             process.wait()
 
     @property
-    def deeds(self) -> list[Any]:
+    def reported(self) -> list[Any]:
         time.sleep(0.3)
         if not (printed := self._printed.read_text().strip()):
             return []

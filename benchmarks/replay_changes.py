@@ -92,7 +92,7 @@ async def _learn(name: str, app: Any, box: Sandbox, file: Path, options: dict[st
         else:
             first, *rest = (click(shown.rect(each).centre) for each in ("Customer", "Urgent", "Save", "1042"))
             moves = [first, *typing, *rest]
-        run = await demonstrate("Enter an order.", moves, check=lambda: shown.deeds == wanted(values), **options)
+        run = await demonstrate("Enter an order.", moves, check=lambda: shown.reported == wanted(values), **options)
     learn(run, file, values)
 
 
@@ -110,9 +110,9 @@ async def main(folder: Path, names: list[str], seeds: range) -> None:
                 with app.showing(look) as shown:
                     started = time.monotonic()
                     result = await aplay(replace(load_routine(file), timeout=PATIENCE), values, **options)
-                    seconds, deeds = round(time.monotonic() - started, 1), shown.deeds
-                stray = deeds != wanted(values)[: len(deeds)]
-                right = not fatal and deeds == wanted(values)
+                    seconds, reported = round(time.monotonic() - started, 1), shown.reported
+                stray = reported != wanted(values)[: len(reported)]
+                right = not fatal and reported == wanted(values)
                 ledger.add(name, seed, result, right, changes=changes, fatal=fatal, stray=stray, seconds=seconds)
     rows = Ledger(folder).rows
     for name in APPS:

@@ -85,9 +85,9 @@ def soak(kills: int, seed: int) -> Counter[str]:
         while tally["kills"] < kills:
             with open_app(box, "qt", FORM) as app:
                 status, killed = until_it_ends(app, server, Path(home), rng)
-            right = app.deeds == (WANTED if status == "succeeded" else WANTED[: len(app.deeds)])
+            right = app.reported == (WANTED if status == "succeeded" else WANTED[: len(app.reported)])
             tally.update({"kills": killed, status: 1, "doubled or skipped": not right})
-            print(status, killed, len(app.deeds), "" if right else app.deeds, flush=True)
+            print(status, killed, len(app.reported), "" if right else app.reported, flush=True)
     return tally
 
 

@@ -1,6 +1,5 @@
 """What is particular to this machine's own X display."""
 
-import asyncio
 import os
 import signal
 import sys
@@ -148,7 +147,6 @@ async def test_a_frozen_display_and_a_dead_one_are_errors(server, monkeypatch):
             patch.setattr(worker, "TIMEOUT", 0.5)
             await desktop.frame()
         server.stop(server.process)
-        await asyncio.sleep(0.5)
         with pytest.raises(DesktopError):
             await Gestures(desktop).perform(Click(x=1, y=1))
 

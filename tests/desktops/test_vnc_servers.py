@@ -201,9 +201,8 @@ async def test_a_dead_server_is_an_error_until_it_is_back():
     port = free_port()
     with tigervnc(port=port) as server:
         desktop = await open_desktop(f"{server.address}?timeout=4", password=PASSWORD, env={})
-    await asyncio.sleep(0.1)
     with pytest.raises(DesktopError, match=r"Lost .* Reconnecting failed: Connection refused"):
-        await desktop.frame()
+        await eventually(desktop.frame, None)  # the last frame stands until the client hears of the loss
     with tigervnc(port=port, size="640x480") as server:
         wait_for(lambda: "Listening" in server.log(), "the new server")
         assert (await desktop.frame()).size == (640, 480)

@@ -57,7 +57,7 @@ def test_a_list_that_is_always_open(qt):
     """
     with qt(source) as app:
         result = app.play(select("Town", "Town 30"))
-    assert result.success and app.deeds == [["Town 30"]], result.error
+    assert result.success and app.reported == [["Town 30"]], result.error
 
 
 def test_a_box_under_the_pointer_is_found_and_its_tick_is_seen(box):
@@ -107,7 +107,7 @@ MENUS = {
 def test_menus_and_submenus(box, toolkit):
     with open_app(box, toolkit, MENUS[toolkit]) as app:
         result = app.play({"command": "menu", "path": "File > Export > PDF"})
-        assert result.success and app.deeds == [["PDF..."]], result.error
+        assert result.success and app.reported == [["PDF..."]], result.error
         for item, said in (("Print", "greyed out"), ("Import", '"Export"')):
             result = app.play({"command": "menu", "path": ["File", item]}, timeout=1)
             assert result.status == "drift" and said in result.error
@@ -119,7 +119,7 @@ def test_a_context_menu_and_an_item_with_a_twin_outside_the_menu(qt):
         result = app.play(
             {"command": "menu", "target": "Ready", "path": "Clear"}, {"command": "menu", "path": "File > Save"}
         )
-    assert app.deeds == [["Clear"], ["Menu save"]], result.error
+    assert app.reported == [["Clear"], ["Menu save"]], result.error
 
 
 def test_a_pale_tab_is_clicked(box):
@@ -130,4 +130,4 @@ def test_a_pale_tab_is_clicked(box):
     """
     with open_app(box, "gtk", source) as app:
         result = app.play(click("Advanced"))
-    assert app.deeds[-1] == ["Page", 1], result.error
+    assert app.reported[-1] == ["Page", 1], result.error

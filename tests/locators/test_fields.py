@@ -94,7 +94,7 @@ def test_typing_stops_when_a_window_takes_the_focus(qt):
     """
     with qt(source) as app:
         result = app.play(fill("Note", "Call the supplier on Monday"), SAVE)
-    assert (result.status, app.deeds) == ("drift", [])
+    assert (result.status, app.reported) == ("drift", [])
     assert "An update is ready" in result.error
 
 
@@ -109,7 +109,7 @@ def test_a_secret_is_not_typed_without_the_focus(qt, monkeypatch):
         for steps in ([fill("PIN", "{{secret:PIN}}")], missed):
             result = app.play(*steps, timeout=2)
             assert result.status == "drift" and "focus" in result.error and "Nothing was typed" in result.error
-    assert app.deeds == []
+    assert app.reported == []
 
 
 def test_a_password_that_loses_characters_is_noticed_and_never_shown(qt, monkeypatch):

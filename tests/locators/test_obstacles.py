@@ -11,10 +11,10 @@ DRAFT = "QTimer.singleShot(100, lambda: ask('Unsaved draft', 'Keep the earlier d
 def test_nothing_is_sent_behind_a_dialog_and_its_own_twin_wins(qt):
     with qt(TWO + DRAFT) as app:
         result = app.play(click("Save"), timeout=1)
-        assert (result.status, app.deeds) == ("drift", [])
+        assert (result.status, app.reported) == ("drift", [])
         assert all(words in result.error for words in ('"Unsaved draft"', "Keep the earlier draft?", "[Keep]"))
         assert app.play(click("Cancel")).success
-    assert app.deeds == [["Dialog", "Cancel"]]
+    assert app.reported == [["Dialog", "Cancel"]]
 
 
 def test_nothing_is_clicked_behind_a_backdrop(box):
@@ -23,7 +23,7 @@ def test_nothing_is_clicked_behind_a_backdrop(box):
     <style>::backdrop { background: #0007 }</style><script>d.showModal()</script>"""
     with open_page(box, body) as app:
         result = app.play(click("Save"), timeout=1)
-    assert (result.status, app.deeds) == ("drift", []) and "Your session ends soon" in result.error
+    assert (result.status, app.reported) == ("drift", []) and "Your session ends soon" in result.error
 
 
 OTHER = """
@@ -37,7 +37,7 @@ QTimer.singleShot(100, other.show)
 def test_a_window_behind_another_is_raised_and_within_tells_twins_apart(qt):
     with qt(TWO + OTHER) as app:
         result = app.play(fill({"label": "Customer", "within": "Orders"}, "Ann"), SAVE, click("Order", within="Stock"))
-    assert [deed[0] for deed in app.deeds] == ["Save", "Order"] and app.saved[0]["Customer"] == "Ann", result.error
+    assert [each[0] for each in app.reported] == ["Save", "Order"] and app.saved[0]["Customer"] == "Ann", result.error
 
 
 def test_a_halt_gives_a_target_that_would_work(qt):
@@ -85,13 +85,13 @@ def test_a_standing_word_and_a_question_are_no_trouble(qt):
     """
     with qt(source) as app:
         result = app.play(click("Save", expect={"change": True}), click("Yes", expect={"gone": "Go on"}))
-    assert result.success and app.deeds[-1] == ["Dialog", "Yes"], result.error
+    assert result.success and app.reported[-1] == ["Dialog", "Yes"], result.error
 
 
 def test_a_refusal_stops_a_routine_that_expects_nothing(qt):
     with qt("field('Name')\ndef answer(): ask('Orders', 'The order could not be saved.', 'OK')") as app:
         result = app.play(click("Save"), click("OK"))
-    assert result.status == "drift" and "could not be saved" in result.error and len(app.deeds) == 1
+    assert result.status == "drift" and "could not be saved" in result.error and len(app.reported) == 1
 
 
 def test_scrolling_passes_a_list_and_a_spin_box_that_would_take_the_wheel(qt):

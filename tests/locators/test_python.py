@@ -33,7 +33,7 @@ def test_a_form_by_its_names(qt):
         d.row("Invoice 1042").button("Pay").click()
         assert d.field("Team").value() == "Legal"
         assert d.table().rows() == [{"Item": "Bolts", "Sum": "4.20"}, {"Item": "Hinges", "Sum": "-17.50"}]
-    assert app.deeds == [["Save", {"Customer": "Ann Lee", "Team": "Legal", "Urgent": True}], ["Pay", 1042]]
+    assert app.reported == [["Save", {"Customer": "Ann Lee", "Team": "Legal", "Urgent": True}], ["Pay", 1042]]
 
 
 async def test_failures_say_what_was_seen(qt):
@@ -49,7 +49,7 @@ async def test_failures_say_what_was_seen(qt):
                 await d.button("Cancel").click(timeout=0)
             await d.screenshot("save.png", (await d.find_text("Save"))[0].grow(3))
             await d.image("save.png").click()
-    assert [deed[0] for deed in app.deeds] == ["Save"]
+    assert [each[0] for each in app.reported] == ["Save"]
 
 
 def test_a_plain_enter_does_not_commit_a_field_that_has_changed(qt):

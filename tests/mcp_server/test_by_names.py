@@ -52,7 +52,7 @@ async def test_a_form_is_filled_in_words_and_saved_as_a_tool(box, tmp_path):
             assert (await call.outcome(await call("order", customer="rm -fr ./x")))["status"] == "denied"
             assert (await call("menu", path="File > Export", image=False))["success"]
     order = {"Size": "Large", "Urgent": True}
-    assert app.deeds == [*(["Save", {"Customer": name} | order] for name in ("Ann Lee", "Bob Roy")), ["Export"]]
+    assert app.reported == [*(["Save", {"Customer": name} | order] for name in ("Ann Lee", "Bob Roy")), ["Export"]]
 
 
 async def test_tables_and_the_clipboard_are_read_and_no_file_is_chosen(box, tmp_path):
@@ -66,4 +66,4 @@ async def test_tables_and_the_clipboard_are_read_and_no_file_is_chosen(box, tmp_
                 assert (await call("batch", steps=[step]))["is_error"]
             missed = await call("click", target="Sava it", timeout=0, image=False)
     assert missed["is_error"] and "found no match" in missed["error"] and ".png" not in json.dumps(missed)
-    assert app.deeds == [] and not list(tmp_path.rglob("*.csv"))
+    assert app.reported == [] and not list(tmp_path.rglob("*.csv"))

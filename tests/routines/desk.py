@@ -12,14 +12,14 @@ DARK = ("#2b2b2b", "#eeeeee", "#444444")
 _numbers = itertools.count()
 
 
-class Desk:
+class InvoiceDesk:
     def __init__(self, sandbox, log):
         self.sandbox, self._log = sandbox, log
         self.options = {"desktop": sandbox.address, "password": sandbox.password}
         self.flags = ["--desktop", sandbox.address, "--password", sandbox.password]
 
     @property
-    def deeds(self):
+    def reported(self):
         return [each for each in self._events() if each[0] != "ready"]
 
     def rect(self, name):
@@ -37,7 +37,7 @@ def open_desk(sandbox, **look):
     log = sandbox.home / f"desk{next(_numbers)}.log"
     script = '/usr/bin/python3 "$@"; touch "$2.gone"'
     sandbox.launch(["sh", "-c", script, "sh", Path(__file__).with_name("desk_app.py"), log, json.dumps(look)])
-    desk = Desk(sandbox, log)
+    desk = InvoiceDesk(sandbox, log)
     desk.rect("status")
     try:
         yield desk

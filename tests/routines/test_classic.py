@@ -112,11 +112,11 @@ def test_the_row_next_to_the_selected_one_is_no_field():
 
 
 def test_a_message_box_after_the_last_step_is_drift_unless_it_is_expected():
-    deed = Input(Window().dialog("Archive it?", "Yes").frame, last=True)
+    sent = Input(Window().dialog("Archive it?", "Yes").frame, last=True)
     after = Window().dialog("Kim has locked it.", "OK").frame
     with pytest.raises(locate.Miss, match="brought up a dialog"):
-        expectations.judge(Expect(gone=("Archive it",)), after, ScreenReader(), deed)
-    assert expectations.judge(Expect(text=("locked",), gone=("Archive it",)), after, ScreenReader(), deed)
+        expectations.judge(Expect(gone=("Archive it",)), after, ScreenReader(), sent)
+    assert expectations.judge(Expect(text=("locked",), gone=("Archive it",)), after, ScreenReader(), sent)
 
 
 def test_a_menu_is_read_apart_from_the_words_that_it_covers():

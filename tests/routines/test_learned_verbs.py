@@ -54,7 +54,7 @@ def test_a_list_a_menu_and_a_secret_go_by_their_labels_and_a_detour_is_dropped(b
     changed = "app.setStyleSheet('* {font: 16px serif}')" + ORDER.format(accounts=["Loans", "Assets", "Income"])
     with open_app(box, "qt", changed) as app:
         result = play(routine, {"customer": "Bob Roy", "account": "Assets"}, **app.options)
-    assert app.deeds == [["Save", {"Customer": "Bob Roy", "Account": "Assets", "PIN": "s3cr3t-x"}], ["As PDF..."]], (
+    assert app.reported == [["Save", {"Customer": "Bob Roy", "Account": "Assets", "PIN": "s3cr3t-x"}], ["As PDF..."]], (
         result.error
     )
 
@@ -74,11 +74,11 @@ def test_an_icon_that_is_drawn_differently_is_found_by_its_tooltip(box):
     icons = [("Archive", "SP_DirIcon"), ("Print", "SP_ComputerIcon"), ("Refresh", "SP_BrowserReload")]
     with open_app(box, "qt", ICONS.format(icons=icons)) as app:
         routine, _ = learned(app, "Print it.", [on("Customer", 20, -38)])
-    assert app.deeds == [["Print"]] and "tooltip: Print" in routine.text
+    assert app.reported == [["Print"]] and "tooltip: Print" in routine.text
     icons = [("Refresh", "SP_DirIcon"), ("Archive", "SP_TrashIcon"), ("Print", "SP_FileIcon")]
     with open_app(box, "qt", ICONS.format(icons=icons)) as app:
         result = play(routine, **app.options)
-    assert app.deeds == [["Print"]], result.error
+    assert app.reported == [["Print"]], result.error
 
 
 def test_learn_says_that_the_next_row_would_not_find_its_start(box):

@@ -82,14 +82,14 @@ def test_the_routine_is_short_and_says_what_it_means(order):
 def test_it_does_the_same_with_new_values(box, order, look):
     with open_desk(box, **look) as desk:
         result = replay(order, desk, VALUES)
-    assert (result.status, desk.deeds) == ("succeeded", DEEDS), result.error
+    assert (result.status, desk.reported) == ("succeeded", DEEDS), result.error
 
 
 def test_the_picture_of_the_old_value_is_not_taken_for_the_new_one(box, order):
     routine = load_routine(order)
     with open_desk(box, invoices=["1041", "1042"]) as desk:
         result = play(replace(routine, steps=routine.steps[-1:], timeout=0), VALUES, **desk.options)
-    assert (result.status, desk.deeds) == ("drift", [])
+    assert (result.status, desk.reported) == ("drift", [])
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_a_moved_button_is_found_and_any_doubt_halts(box, save, look, strict, sa
     text = save.read_text()
     with open_desk(box, **look) as desk:
         result = replay(save, desk, strict=strict, timeout=0 if said else 60)
-    assert [deed[0] for deed in desk.deeds] == ([] if said else ["Save"])
+    assert [each[0] for each in desk.reported] == ([] if said else ["Save"])
     assert result.success if not said else result.status == "drift" and said in result.error
     assert save.read_text() == text
 
@@ -114,7 +114,7 @@ def test_a_moved_button_is_found_and_any_doubt_halts(box, save, look, strict, sa
 def test_another_result_is_not_success(box, save):
     with open_desk(box, answer="Error: the ledger is locked") as desk:
         result = replay(save, desk, timeout=1)
-    assert result.status == "drift" and len(desk.deeds) == 1
+    assert result.status == "drift" and len(desk.reported) == 1
 
 
 def test_edited_words_win_over_the_picture(box, save):
@@ -122,7 +122,7 @@ def test_edited_words_win_over_the_picture(box, save):
     edited.write_text(save.read_text().replace("text: Save", "text: Share").partition("    expect")[0])
     with open_desk(box) as desk:
         assert replay(edited, desk).success
-    assert [deed[0] for deed in desk.deeds] == ["Share"]
+    assert [each[0] for each in desk.reported] == ["Share"]
 
 
 def test_a_parameter_is_scrolled_to_and_clicked(box, tmp_path):
@@ -135,7 +135,7 @@ def test_a_parameter_is_scrolled_to_and_clicked(box, tmp_path):
     with open_desk(box, cities=CITIES, at=(10, 90)) as desk:
         assert replay("city.yaml", desk, {"city": "Zagreb"}).success
         assert replay("city.yaml", desk, {"city": "Athens"}).success
-    assert desk.deeds == [["City", "Zagreb"], ["City", "Athens"]]
+    assert desk.reported == [["City", "Zagreb"], ["City", "Athens"]]
     with pytest.raises(UsageError, match="Nothing typed or clicked 'Rome'"):
         learn(run, "other.yaml", {"city": "Rome"})
 
@@ -163,7 +163,7 @@ steps:
         assert (result.status, result.usage.model_calls, Path("r.yaml").read_text()) == ("succeeded", 2, text)
         subprocess.run(["patch", "r.yaml", result.repair], check=True, capture_output=True)
         assert play("r.yaml", **desk.options).success
-    assert [deed[0] for deed in desk.deeds] == ["Share", "Pay"] * 2
+    assert [each[0] for each in desk.reported] == ["Share", "Pay"] * 2
     assert Path("r.yaml").read_text().startswith("# Kept as it is.")
 
 
@@ -171,14 +171,14 @@ def test_no_model_is_asked_to_find_a_record_that_is_not_there(box):
     Path("r.yaml").write_text("- {command: click, target: Pay, row: Invoice 1043, timeout: 0}")
     with open_desk(box) as desk:
         result = play("r.yaml", heal=True, model=Script([click(desk.centre("1042"))]), **desk.options)
-    assert (result.status, result.usage.model_calls, desk.deeds) == ("drift", 0, [])
+    assert (result.status, result.usage.model_calls, desk.reported) == ("drift", 0, [])
 
 
 def test_tab_is_not_trusted_once_the_controls_are_in_another_order(box, tmp_path):
     with open_desk(box) as desk:
         moves = [click(desk.centre("PIN")), *[press("tab")] * 2, press("space"), wait()]
         learn(show("Save it by keyboard.", moves, desk, tmp_path), "keys.yaml")
-    assert [deed[0] for deed in desk.deeds] == ["Save"]
+    assert [each[0] for each in desk.reported] == ["Save"]
     with open_desk(box, buttons=["Share", "Save", "Clear"]) as desk:
         result = replay("keys.yaml", desk, timeout=0)
-    assert (result.status, desk.deeds) == ("drift", []) and "in that order" in result.error
+    assert (result.status, desk.reported) == ("drift", []) and "in that order" in result.error

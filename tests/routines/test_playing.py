@@ -36,7 +36,7 @@ def test_a_form_is_filled_by_its_labels_and_read_back(box, monkeypatch):
     )
     with open_desk(box, filled="0042", urgent=True, delay=600) as desk:
         status, result = deskhand_json("play", file, *desk.flags, "--set", "name=Ann {{secret:PIN}}")
-    assert desk.deeds == [["Save", {"Customer": "Ann {{secret:PIN}}", "Amount": "", "PIN": "hunter2"}, True]]
+    assert desk.reported == [["Save", {"Customer": "Ann {{secret:PIN}}", "Amount": "", "PIN": "hunter2"}, True]]
     assert (status, result["values"], result["usage"]["model_calls"]) == (0, {"was": "0042"}, 0)
     assert Path("shots/0042.png").read_bytes().startswith(b"\x89PNG")
     assert not any(b"hunter2" in path.read_bytes() for path in Path().rglob("*") if path.is_file())
@@ -54,19 +54,19 @@ def test_a_form_is_filled_by_its_labels_and_read_back(box, monkeypatch):
 def test_it_halts_and_does_not_guess(box, step, said):
     with open_desk(box, unpayable="1042", invoices=["1041", "1042", "1047", "1048"]) as desk:
         result = play(routine({"command": "click", **step}, timeout=0), **desk.options)
-    assert (result.status, desk.deeds) == ("drift", [])
+    assert (result.status, desk.reported) == ("drift", [])
     assert said in result.error and Path(result.error.rpartition("Screen: ")[2]).is_file()
 
 
 @pytest.mark.parametrize(
-    ("target", "status", "deeds"),
+    ("target", "status", "reported"),
     [("Save", "succeeded", ["Save", "Share"]), ("Skip", "succeeded", ["Share"]), ("Pay", "drift", [])],
 )
-def test_an_optional_step_is_left_out_only_if_its_target_is_absent(box, target, status, deeds):
+def test_an_optional_step_is_left_out_only_if_its_target_is_absent(box, target, status, reported):
     first = {"command": "click", "target": target, "optional": True, "timeout": 0}
     with open_desk(box) as desk:
         result = play(routine(first, {"command": "click", "target": "Share", "expect": "done"}), **desk.options)
-    assert (result.status, [deed[0] for deed in desk.deeds]) == (status, deeds)
+    assert (result.status, [each[0] for each in desk.reported]) == (status, reported)
 
 
 def test_a_console_with_no_tablet_can_be_read_and_typed_into():
@@ -80,7 +80,7 @@ def test_a_console_with_no_tablet_can_be_read_and_typed_into():
 def test_a_result_that_was_there_already_must_outlast_the_answer(box):
     with open_desk(box, status="Saved", answer="Not saved", delay=300) as desk:
         result = play(routine({"command": "click", "target": "Save", "expect": "Saved"}, timeout=2), **desk.options)
-    assert (result.status, len(desk.deeds)) == ("drift", 1)
+    assert (result.status, len(desk.reported)) == ("drift", 1)
 
 
 def test_an_image_is_found_in_another_theme_and_its_look_alike_is_not(box):
@@ -88,10 +88,10 @@ def test_an_image_is_found_in_another_theme_and_its_look_alike_is_not(box):
         icon = dict(zip(("x", "y", "width", "height"), desk.rect("gear"), strict=True))
         assert play(routine({"command": "s", "path": "up.png", "region": icon}), **desk.options).success
     file = routine({"command": "click", "target": {"image": "up.png"}}, timeout=0)
-    for look, deeds in [({"colours": DARK, "at": (90, 60)}, [["Icon"]]), ({"icon": "down"}, [])]:
+    for look, reported in [({"colours": DARK, "at": (90, 60)}, [["Icon"]]), ({"icon": "down"}, [])]:
         with open_desk(box, **look) as desk:
-            assert play(file, **desk.options).success is bool(deeds)
-            assert until(lambda desk=desk, deeds=deeds: desk.deeds == deeds)
+            assert play(file, **desk.options).success is bool(reported)
+            assert until(lambda desk=desk, reported=reported: desk.reported == reported)
 
 
 def test_a_fault_or_a_dry_run_sends_nothing(box):
@@ -103,7 +103,7 @@ def test_a_fault_or_a_dry_run_sends_nothing(box):
         assert result.status == "dry_run" and "1. click" in result.answer
         with pytest.raises(UsageError, match="DESKHAND_SECRET_PIN"):
             play(routine(first, {"command": "type", "text": "{{secret:PIN}}"}), **desk.options)
-    assert desk.deeds == []
+    assert desk.reported == []
 
 
 def test_a_models_limits_do_not_cut_a_routine_short(box, monkeypatch):
@@ -124,7 +124,7 @@ def test_a_killed_run_goes_on_only_if_the_screen_shows_what_happened(box, expect
     )
     with open_desk(box, filled="Ann") as desk:
         process = start_deskhand("play", file, *desk.flags, "--set", "pause=600")
-        until(lambda: desk.deeds, 150)
+        until(lambda: desk.reported, 150)
         process.send_signal(signal.SIGKILL)
         process.communicate()
         # Wherever the kill fell, leave the journal as it was between the intent and its result.
@@ -133,7 +133,7 @@ def test_a_killed_run_goes_on_only_if_the_screen_shows_what_happened(box, expect
         journal.write_text("".join(lines[: next(n for n, line in enumerate(lines) if '"intended"' in line) + 1]))
         result = play(file, {"pause": 0}, resume=journal.parent, **desk.options)
     assert (result.status, result.values) == (status, {"who": "Ann"})
-    assert [deed[0] for deed in desk.deeds] == ["Pay", *["Share"] * later]
+    assert [each[0] for each in desk.reported] == ["Pay", *["Share"] * later]
 
 
 @pytest.mark.parametrize(

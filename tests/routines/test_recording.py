@@ -27,7 +27,7 @@ def test_a_recording_plays_with_other_values(box, monkeypatch):
             subprocess.run(["xdotool", "type", "--delay", "40", f"{text}x"], env=box.env, check=True)
             person("key", "BackSpace")
         person("mousemove", *desk.centre("Save"), "sleep", "0.3", "click", 1)
-        until(lambda: desk.deeds)
+        until(lambda: desk.reported)
         person("sleep", 1, "key", "Pause")
         assert not list(Path().iterdir())
         out, err = process.communicate("p\nwho\n\n\n", timeout=150)
@@ -38,7 +38,7 @@ def test_a_recording_plays_with_other_values(box, monkeypatch):
     monkeypatch.setenv("DESKHAND_SECRET_PIN", "4321")
     with open_desk(box, at=(120, 60)) as desk:
         result = play(routine, {"who": "Bob"}, **desk.options)
-    assert (result.error, desk.deeds) == (None, [["Save", {"Customer": "Bob", "Amount": "", "PIN": "4321"}, False]])
+    assert (result.error, desk.reported) == (None, [["Save", {"Customer": "Bob", "Amount": "", "PIN": "4321"}, False]])
 
 
 def test_a_vnc_desktop_cannot_be_recorded():

@@ -112,7 +112,7 @@ cleanup: [{command: if, when: Keep the draft, then: [{command: click, target: Di
     endings = [(row["status"], row["outcome"]) for row in result["rows"]]
     assert endings == [("succeeded", None), ("succeeded", "exists"), ("drift", None), ("succeeded", None)], result
     assert status == 1 and "Outcomes: 1 exists." in result["answer"] and names(app) == ["Ann", "Bob", "Odd", "Eve"]
-    assert [deed[-1] for deed in app.deeds if deed[0] != "Save"] == ["Cancel", "OK", "Discard"]
+    assert [each[-1] for each in app.reported if each[0] != "Save"] == ["Cancel", "OK", "Discard"]
     with Path(result["results_file"]).open(encoding="utf-8-sig") as file:
         assert [row["outcome"] for row in csv.DictReader(file)] == ["", "exists", "", ""]
     cases = ElementTree.parse("out/j.xml").findall(".//testcase")
@@ -147,7 +147,7 @@ def test_an_old_message_does_not_decide_a_branch(box):
 def test_a_condition_that_cannot_be_told_is_never_the_else(box):
     with open_app(box, "qt", "form.addRow(W.QLabel('Invoice 2041…'))") as app:
         result = play(app, "- {command: if, when: Invoice 204177, else: [{command: click, target: Cancel}]}")
-    assert (result.status, app.deeds) == ("drift", []) and "cannot tell" in result.error
+    assert (result.status, app.reported) == ("drift", []) and "cannot tell" in result.error
 
 
 def test_repeat_waits_for_a_slow_answer_and_its_limit_is_drift(box):
@@ -178,7 +178,7 @@ def test_an_interruption_is_dealt_with_while_typing_and_while_waiting(box):
     """
     with open_app(box, "qt", source) as app:
         result = play(app, text)
-    assert app.deeds == [["Dialog", "Later"], ["Save", {"Note": "Call the supplier"}], ["Dialog", "Later"]], (
+    assert app.reported == [["Dialog", "Later"], ["Save", {"Note": "Call the supplier"}], ["Dialog", "Later"]], (
         result.error
     )
     assert result.success
@@ -225,5 +225,5 @@ def test_a_journal_of_the_first_release_goes_on_from_its_step(box):
     shutil.copytree(Path(__file__).parents[1] / "formats/routine_run_v1", "old")
     with open_app(box, "qt", "field('Name', 'Ann')") as app:
         result = deskhand.play("old/routine.yaml", resume="old", **app.options)
-    assert (result.status, result.values, app.deeds) == ("succeeded", {"was": "Old"}, [["Save", {"Name": "Ann"}]])
+    assert (result.status, result.values, app.reported) == ("succeeded", {"was": "Old"}, [["Save", {"Name": "Ann"}]])
     assert [event.at.number for event in read_journal(Path("old")) if event.event == "reached"] == ["2", "3", "4", "5"]

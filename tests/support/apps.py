@@ -31,7 +31,7 @@ class App:
         return [json.loads(line) for line in self._log.read_text().split("\n")[:-1]] if self._log.exists() else []
 
     @property
-    def deeds(self):
+    def reported(self):
         return [each for each in self.events if each[0] != "ready"]
 
     @property

@@ -27,8 +27,8 @@ def is_dialog_sized(rect: Rect) -> bool:
 class Freshness:
     """Starts from the frame that the model is shown."""
 
-    def __init__(self, seen: Frame, window: str | None, restless: AnimatedRegions) -> None:
-        self._expected, self._window, self._moving = seen, window, restless.rects
+    def __init__(self, seen: Frame, window: str | None, animated: AnimatedRegions) -> None:
+        self._expected, self._window, self._moving = seen, window, animated.rects
         self._acted = False
         self._foreign: list[tuple[Rect, bool]] = []
         """What has changed, and whether only in colour."""

@@ -48,7 +48,6 @@ class SetField:
     """A field or a list that has been set and not yet committed."""
 
     name: str
-    window: str
     rect: Rect
     value: str = field(repr=False)
     """What it must hold."""

@@ -70,8 +70,8 @@ async def select(actor: Actor, found: Found, before: Frame, option: str, patienc
         await _select_row(actor, place, option, patience)
         return
     snapshot = await controller.snapshot(before)
-    field, window = snapshot.field_at(place), snapshot.window_at(place.centre)
-    record = SetField(field.name, window.title if window else "", place, option, option, focused=False)
+    field = snapshot.field_at(place)
+    record = SetField(field.name, place, option, option, focused=False)
     actor.before_fields, actor.last = actor.before_fields or before, None
     actor.fields = [each for each in actor.fields if not each.rect.contains(place.centre)]
     for each in actor.fields:

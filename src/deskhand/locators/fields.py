@@ -59,9 +59,8 @@ class _Filling:
         """The last screen on which the field had the focus, and whether it is a list that cannot be edited."""
         self._in_place = found.by == "offset"
         text = "".join(map(self._controller.secrets.fill, entry.pieces))
-        window = before.window_at(self._place.centre)
         value, secret = text if entry.shows is None else entry.shows, text != "".join(entry.pieces)
-        self._record = SetField(self._field.name, window.title if window else "", self._place, value, text, secret)
+        self._record = SetField(self._field.name, self._place, value, text, secret)
 
     async def run(self) -> None:
         actor, record = self._actor, self._record
