@@ -107,7 +107,7 @@ def test_threads_can_read_at_once():
 def test_without_the_extra_the_install_command_is_given(monkeypatch):
     monkeypatch.setattr(onnx, "MODULES", ("not_installed",))
     assert not onnx.available()
-    with pytest.raises(UsageError, match=r"\[ocr\]"):
+    with pytest.raises(UsageError, match=r"`ocr` extra.*pip install.*onnxruntime"):
         onnx._load.__wrapped__(detector.WEIGHTS, 0)
 
 
