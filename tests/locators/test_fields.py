@@ -98,6 +98,34 @@ def test_typing_stops_when_a_window_takes_the_focus(qt):
     assert "An update is ready" in result.error
 
 
+def test_a_dialog_where_suggestions_would_be_is_not_dismissed(qt):
+    source = """
+    e = field('Note')
+    e.setCompleter(W.QCompleter(['Call back'], window, completionMode=W.QCompleter.InlineCompletion))
+    def interrupt():
+        ask('Update', 'An update is ready.', 'Restart now')
+        dialog = window.findChild(W.QMessageBox)
+        dialog.move(e.mapToGlobal(e.rect().bottomLeft()))
+        W.QShortcut('Esc', dialog, lambda: did('Dismissed'))
+    def key(event): W.QLineEdit.keyPressEvent(e, event); event.key() == Qt.Key_Delete and interrupt()
+    e.keyPressEvent = key
+    """
+    with qt(source) as app:
+        result = app.play(fill("Note", "Call"), SAVE, timeout=2)
+    assert (result.status, app.reported) == ("drift", [])
+
+
+def test_a_field_is_clicked_again_if_a_list_took_the_first_click(qt):
+    source = """
+    field('Payee'); field('Memo')
+    def swallow(): W.QFrame(window, Qt.Popup, geometry=window.geometry().adjusted(600, 0, 160, -90)).show()
+    QTimer.singleShot(200, swallow)
+    """
+    with qt(source) as app:
+        result = app.play(fill("Memo", "Milk"), SAVE)
+    assert app.saved == [{"Payee": "", "Memo": "Milk"}], result.error
+
+
 def test_a_secret_is_not_typed_without_the_focus(qt, monkeypatch):
     monkeypatch.setenv("DESKHAND_SECRET_PIN", "hunter2")
     source = """

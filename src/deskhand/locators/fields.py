@@ -74,6 +74,7 @@ class _Filling:
                 await focus.require_taken(
                     actor, self._before.frame, self._field, self._patience, strictly=record.secret
                 )
+                await self._require_front(proved=True)
             await self._empty()
         await self._type()
         if picks:
@@ -167,23 +168,23 @@ class _Filling:
             focus.upheaval, self._before.frame, await self._controller.observe(), self._place
         )
 
-    async def _require_front(self) -> Frame:
-        """Return the screen. Raise `Trouble` if much has changed, and the field no longer shows the focus."""
+    async def _require_front(self, *, proved: bool = False) -> Frame:
+        """Return the screen. Raise `Trouble` if much has changed, and the field no longer shows the focus.
+
+        Where the focus has just been `proved`, a change that brings no new words is only its moving there.
+        """
         frame = await self._controller.frame()
         if self._picks or not await asyncio.to_thread(focus.upheaval, self._safe, frame, self._place):
             return frame
         snapshot = await self._controller.snapshot(await self._controller.observe())
         field, front = snapshot.field_at(self._place), dialogs.front(snapshot)
+        old = {text.text for text in self._before.texts}
+        said = " ".join(t.text for t in snapshot.texts if t.text not in old and t.kind not in INPUTS)
+        dialog = dialogs.has_come(self._before, snapshot)
         # The side of a dialog that lies over the field could pass for a caret that stands still.
-        titles = {line.rect.y for line in snapshot.lines if line.role == "title"} - {
-            line.rect.y for line in self._before.lines
-        }
-        came = bool(titles or (snapshot.dimmed_texts and not self._before.dimmed_texts)) or not field.rect.is_about(
-            self._place, 0.8
-        )
-        if not (await self._list() and not titles) and not await focus.with_caret(self._actor, [field], still=not came):
-            old = {text.text for text in self._before.texts}
-            said = " ".join(t.text for t in snapshot.texts if t.text not in old and t.kind not in INPUTS)
+        clear = not dialog and field.rect.is_about(self._place, 0.8)
+        harmless = (proved and clear and not said) or (not dialog and await self._list())
+        if not harmless and not await focus.with_caret(self._actor, [field], still=clear):
             if front and (not front.rect.holds(self._place) or dialogs.is_message_box(snapshot, front)):
                 why = dialogs.quote(snapshot, front)
             else:
@@ -202,6 +203,7 @@ class _Filling:
         if await asyncio.to_thread(self._entry.wants_list, await self._controller.snapshot(), place):
             self._entry = replace(self._entry, checked=False)  # the choice will replace the text
         else:
+            await self._require_front()  # Escape would dismiss a dialog that has come up where a list would be
             await self._press("escape", role=self._role, settle=True)
 
     async def _read_back(self) -> None:

@@ -13,7 +13,7 @@ from deskhand.core.geometry import Point
 from deskhand.locators import locate, tooltips, trouble, waiting, wheel
 from deskhand.locators.actor import Actor
 from deskhand.locators.targets import Target
-from deskhand.screen import dialogs, report
+from deskhand.screen import dialogs, matching, report
 from deskhand.screen.parts import TOGGLES, Window
 from deskhand.screen.queries import NO_MATCH, SURELY_GREYED, Found, Miss, Trouble
 from deskhand.screen.snapshot import Snapshot
@@ -172,6 +172,9 @@ class _Search:
             if snapshot and (len(places) > 1 or (places and miss.absent))
             else None
         )
+        wanted = self._target.text or self._target.label
+        if control and miss.absent and wanted and not matching.resembles(control.name, wanted):
+            control = None  # or the advice would lead into an unrelated field
         if snapshot and control and (working := report.target_for(control, snapshot)):
             advice = f"{advice} The one at {control.rect.centre} is {report.written(working)}.".strip()
         return Miss(problem, advice, absent=miss.absent, places=places)

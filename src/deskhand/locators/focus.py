@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from time import monotonic
 
 from deskhand.control.freshness import is_dialog_sized
+from deskhand.core.actions import Click
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect, bounds
 from deskhand.locators.actor import Actor
@@ -62,9 +63,10 @@ def _stands_in(frame: Frame, field: Control) -> bool:
 async def require_taken(actor: Actor, before: Frame, field: Control, patience: float, *, strictly: bool) -> None:
     """Wait until a field that has been clicked shows its caret.
 
-    Where none can be made out, a focus ring will do, unless `strictly`.
+    Where none can be made out, a focus ring will do, unless `strictly`. A field that shows nothing at all is
+    clicked once more, since a list of suggestions that is still open takes the first click to close itself.
     """
-    end = monotonic() + patience
+    end, again = monotonic() + patience, True
     while not await with_caret(actor, [field], before):
         changed = await asyncio.to_thread(clear_changes, before, await actor.controller.frame())
         own = [rect for rect in changed if field.rect.grow(8).holds(rect)]
@@ -72,6 +74,9 @@ async def require_taken(actor: Actor, before: Frame, field: Control, patience: f
             return
         if monotonic() > end:
             raise Miss("clicked the field, and saw no sign that it has the focus", places=[field.rect])
+        if again and not any(rect.intersect(field.rect).area for rect in changed):
+            await actor.send(Click(x=field.point.x, y=field.point.y), "to prepare", settle=False)
+        again = False
     if not _stands_in(before, field):
         actor.controller.gestures.saw_focus_move()
 

@@ -69,6 +69,13 @@ def front(snapshot: Snapshot) -> Window | None:
     return active if active and (active.heading or snapshot.dimmed_texts or is_message_box(snapshot, active)) else None
 
 
+def has_come(before: Snapshot, now: Snapshot) -> bool:
+    """Return whether a dialog shows that did not before: a new title, a veil or a message box."""
+    old, new = ({line.rect.y for line in each.lines if line.role == "title"} for each in (before, now))
+    had, has = (sum(is_message_box(each, window) for window in each.windows) for each in (before, now))
+    return bool(new - old or (now.dimmed_texts and not before.dimmed_texts)) or has > had
+
+
 def lies_over(snapshot: Snapshot, dialog: Window, point: Point) -> bool:
     """Return whether a window is a dialog of the one at this point: a message box, or a smaller window on top of it."""
     under = snapshot.window_at(point)

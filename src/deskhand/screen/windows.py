@@ -10,6 +10,7 @@ from deskhand.vision.panes import WINDOWS, Pane
 
 _CLEAR = 0.55
 """A window with no title, such as a web page's dialog, needs an outline as clear as this."""
+_SURE_TITLE = 0.7
 
 
 def outlines(found: Detections, screen: Rect) -> list[Pane]:
@@ -18,7 +19,7 @@ def outlines(found: Detections, screen: Rect) -> list[Pane]:
     One that fills the screen may show nothing of itself but its title.
     """
     panes: list[Pane] = []
-    for pane in _distinct(found):
+    for pane in (each for each in _distinct(found) if not _is_panel(each, found)):
         own = [
             box for box in found.controls if pane.rect.contains(box.rect.centre) and window_of(box.rect, panes) is None
         ]
@@ -59,6 +60,19 @@ def _distinct(found: Detections) -> list[Pane]:
     ]
 
 
+def _is_panel(pane: Pane, found: Detections) -> bool:
+    """Return whether a faint outline with a doubtful title lies in a window that shows no sign of a dialog.
+
+    A dialog would have turned that window's title pale, or have dimmed what it holds.
+    """
+    sure = [box for box in found.texts if box.chance("title") > _SURE_TITLE]
+    if pane.kind != "window" or pane.clarity > _CLEAR or any(_heads(box, pane.rect) for box in sure):
+        return False
+    hosts = [each.rect for each in found.panes if each.clarity > _CLEAR and each.rect.contains(pane.rect.centre)]
+    active = any(_heads(box, host) and box.chance("disabled") < 0.2 for box in sure for host in hosts)
+    return active and not any(box.chance("dimmed") > 0.5 for box in found.texts)
+
+
 def _heads(text: Box, window: Rect) -> bool:
     return window.contains(text.rect.centre) and text.rect.y - window.y < 2.5 * text.rect.height
 
@@ -91,6 +105,8 @@ def windows(panes: Sequence[Pane], lines: Sequence[Line]) -> list[Window]:
         own = [line for line in lines if line.window == number]
         top = [line for line in own if _heads(line.box, pane.rect) and line.box.chance("title") > 0.1]
         heading = max(top, key=lambda line: (min(0.9, line.box.chance("title")), -line.rect.y), default=None)
+        level = [line for line in top if heading and line.rect.is_level_with(heading.rect) and line.role == "title"]
+        heading = max(level, key=lambda line: line.rect.width, default=heading)  # and not the window's icon
         covered = tuple(
             part
             for other in panes[:number]
