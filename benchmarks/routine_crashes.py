@@ -15,6 +15,7 @@ from random import Random
 from tempfile import TemporaryDirectory, mkdtemp
 
 from deskhand import Sandbox
+from deskhand.runs.timeline import Timeline
 from tests.support.apps import App, open_app
 from tests.support.chat_server import ChatServer
 from tests.support.cli import start_deskhand
@@ -69,6 +70,9 @@ def until_it_ends(app: App, server: ChatServer, folder: Path, rng: Random) -> tu
             process.kill()
             if said := process.stdout.read():
                 return json.loads(said).get("status", "refused"), kills
+        for path in runs.glob("*/journal.jsonl"):
+            if result := Timeline.read(path.parent).result:  # it had ended, and not yet said so
+                return result.status, kills + 1
     raise AssertionError("it makes no progress")
 
 

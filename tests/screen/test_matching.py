@@ -1,9 +1,15 @@
 """The one text matcher, on texts that are given and not read."""
 
+import contextlib
+from types import SimpleNamespace
+
 import pytest
 
 from deskhand.core.geometry import Rect
+from deskhand.locators.expectations import words_at
+from deskhand.locators.targets import Expect
 from deskhand.screen import matching
+from deskhand.screen.queries import Doubt
 from deskhand.vision.ocr import Text
 
 PLACE = Rect(10, 10, 90, 12)
@@ -129,3 +135,12 @@ def test_one_bad_letter_is_forgiven_only_in_a_long_label_with_no_rival(lines, wa
 def test_a_typed_amount_keeps_its_sign_and_its_size(shown, typed):
     assert not matching.is_same(shown, typed)
     assert matching.is_same(typed, typed)
+
+
+@pytest.mark.parametrize(
+    ("other", "is_new", "holds"), [("scanl.txt", True, True), ("scanl.txt", False, False), ("scan7.txt", True, False)]
+)
+def test_a_new_answer_is_not_doubted_for_a_look_alike(other, is_new, holds):
+    text = Text(other, Rect(0, 0, 60, 12), unsure=True, others=("scan1.txt",))
+    with contextlib.nullcontext() if holds else pytest.raises(Doubt):
+        assert words_at(Expect(text=("scan1.txt",)), SimpleNamespace(texts=[text]), [text.rect] * is_new)

@@ -1,6 +1,7 @@
 """Whether an input led to what it should. Everything here blocks."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point, Rect
@@ -15,6 +16,7 @@ from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import match, onnx
 from deskhand.vision.alphabet import READABLE
 from deskhand.vision.changes import changes, only_recoloured
+from deskhand.vision.ocr import Text
 
 
 def effects(before: Frame, after: Frame, pointers: Iterable[Point] = ()) -> list[Rect]:
@@ -28,7 +30,7 @@ def effects(before: Frame, after: Frame, pointers: Iterable[Point] = ()) -> list
 def judge(expect: Expect, frame: Frame, screen: ScreenReader, sent: Input | None) -> bool:
     """Raises `Miss` unless all of it holds. Returns whether it is news, and not just what was true already."""
     changed = effects(sent.before, frame, [sent.found.point] if sent.found else []) if sent else []
-    proof = places_of(expect, frame, screen)
+    proof = places_of(expect, frame, screen, changed)
     if sent:
         if expect.change and not changes_at_all(sent.before, frame):
             raise Miss("expected the screen to change, and it did not")
@@ -63,20 +65,22 @@ def _names(toggle: Control, point: Point) -> bool:
     return bool(toggle.caption and toggle.caption.rect.contains(point))
 
 
-def places_of(expect: Expect, frame: Frame, screen: ScreenReader) -> list[Rect]:
+def places_of(expect: Expect, frame: Frame, screen: ScreenReader, changed: Sequence[Rect] = ()) -> list[Rect]:
     """Return where the things are that must be seen. Raises `Miss` unless the words and the image are as expected."""
     proof: list[Rect] = []
     if expect.image and not (proof := match.find(frame, expect.image.pixels)):
         raise Miss(f"expected the image {expect.image.name}, which is not on the screen")
-    return proof + words_at(expect, screen.read(frame)) if expect.words else proof
+    return proof + words_at(expect, screen.read(frame), changed) if expect.words else proof
 
 
-def words_at(expect: Expect, snapshot: Snapshot) -> list[Rect]:
+def words_at(expect: Expect, snapshot: Snapshot, changed: Sequence[Rect] = ()) -> list[Rect]:
     """Return where the words are that must be seen. Raises `Miss` unless all the words are as expected."""
     proof: list[Rect] = []
     for wanted, search in [*((w, matching.phrases) for w in expect.text), *((w, matching.lines) for w in expect.line)]:
         if (seen := search(snapshot.texts, wanted)).doubtful and not seen.sure:
-            raise Doubt(f'expected "{wanted}", and cannot tell whether it is there: {seen.doubt}')
+            doubt = Doubt(f'expected "{wanted}", and cannot tell whether it is there: {seen.doubt}')
+            if not (seen := search(_answers(seen.doubtful, changed), wanted)).sure:
+                raise doubt
         if not seen.sure:
             verdict = Doubt if search(snapshot.dimmed_texts, wanted).sure else Miss
             raise verdict(f'expected "{wanted}", which is not on the screen{queries.instead(snapshot, wanted)}')
@@ -90,6 +94,16 @@ def words_at(expect: Expect, snapshot: Snapshot) -> list[Rect]:
     if len(firsts) < len(expect.order) or firsts != in_reading_order(firsts):
         raise Miss(f"expected {', '.join(map(repr, expect.order))} in that order")
     return proof
+
+
+def _answers(doubtful: Sequence[Text], changed: Sequence[Rect]) -> list[Text]:
+    """Return as certain each reading of a text that has just come, and whose only doubt is 1 against l or 0 against O.
+
+    No application answers an input with its look-alike.
+    """
+    new = [text for text in doubtful if any(rect.intersect(text.rect).area for rect in changed)]
+    alike = [text for text in new if all(matching.looks_same(each, text.text) for each in text.others)]
+    return [replace(text, text=each, others=(), words=()) for text in alike for each in (text.text, *text.others)]
 
 
 def require_tick(wanted: bool | None, snapshot: Snapshot, found: Found) -> bool:

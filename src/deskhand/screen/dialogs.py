@@ -71,9 +71,10 @@ def front(snapshot: Snapshot) -> Window | None:
 
 def has_come(before: Snapshot, now: Snapshot) -> bool:
     """Return whether a dialog shows that did not before: a new title, a veil or a message box."""
-    old, new = ({line.rect.y for line in each.lines if line.role == "title"} for each in (before, now))
+    titles = [line.rect for line in now.lines if line.role == "title"]
+    titled = any(not any(line.rect.is_about(title) for line in before.lines) for title in titles)
     had, has = (sum(is_message_box(each, window) for window in each.windows) for each in (before, now))
-    return bool(new - old or (now.dimmed_texts and not before.dimmed_texts)) or has > had
+    return titled or bool(now.dimmed_texts and not before.dimmed_texts) or has > had
 
 
 def lies_over(snapshot: Snapshot, dialog: Window, point: Point) -> bool:
