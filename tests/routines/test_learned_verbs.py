@@ -4,7 +4,10 @@ import asyncio
 from pathlib import Path
 
 from deskhand import learn, play
+from deskhand.learning.typed import receivers
+from deskhand.locators.expectations import effects
 from deskhand.routines import load_routine
+from deskhand.screen.reader import ScreenReader
 from tests.routines.demonstration import Script, demonstrate, on, press, wait, write
 from tests.support.apps import open_app, open_page
 from tests.support.cli import deskhand, deskhand_json
@@ -122,3 +125,15 @@ def test_a_link_is_kept_though_the_next_pages_field_stands_just_where_it_did(box
     with open_page(box, page) as app:
         routine, _ = learned(app, 'Enter "Ann".', [on("New order"), on("Customer", 120), write("Ann"), on("Save")])
     assert [step.command for step in routine.steps] == ["click", "type", "click"]
+
+
+def test_a_secret_after_a_quick_tab_belongs_to_the_hidden_field(box):
+    source = "field('User'); field('PIN').setEchoMode(W.QLineEdit.Password)"
+    with open_app(box, "qt", source) as app, app.connect() as desktop:
+        desktop.field("User").click()
+        before = desktop.frame()
+        desktop.type("ann\thunter2")
+        after = desktop.frame()
+    snapshots = map(ScreenReader().read, (before, after))
+    [field] = receivers(["{{secret:PIN}}"], *snapshots, effects(before, after), cleared=False)
+    assert field.name == "PIN"

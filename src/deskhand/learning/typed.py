@@ -37,6 +37,8 @@ def _receiver(
         return shown == typed or completed or values.shows_part(now, text)
 
     boxes = [box for box in inputs if text and holds_it(box)]
+    if template.secret_names(text):  # after a quick Tab, the field before it is still changing too
+        boxes = [box for box in boxes if after.field_at(box.rect).hidden] or boxes
     boxes = boxes if len(boxes) == 1 else [box for box in boxes if shows(after.field_at(box.rect), text)]
     return boxes[0] if len(boxes) == 1 else None
 

@@ -39,7 +39,8 @@ def text_extent(frame: Frame, field: Rect, line: Rect | None) -> Rect | None:
             continue
         if line.x < mark.right and mark.x - line.right < 0.6 * reach and mark.right > line.right + 2:
             line = line.union(mark)
-    signs = [each for each in marks if 0 <= line.x - each.right < reach / 2 and each.height < 0.4 * line.height]
+    level = [each for each in marks if each.y <= line.bottom and each.bottom >= line.y]  # and no rounded corner
+    signs = [each for each in level if 0 <= line.x - each.right < reach / 2 and each.height < 0.4 * line.height]
     return bounds([line, *signs[-1:]])
 
 
