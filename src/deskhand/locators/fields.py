@@ -15,7 +15,7 @@ from deskhand.core.systems import shortcut
 from deskhand.locators import focus, waiting
 from deskhand.locators.actor import Actor, SetField
 from deskhand.screen import dialogs, matching, values
-from deskhand.screen.fields import count_marks, glyphs, selection
+from deskhand.screen.fields import count_marks, glyphs, has_gained_ring, selection
 from deskhand.screen.parts import INPUTS, Control
 from deskhand.screen.queries import Found, Miss, Trouble
 from deskhand.screen.snapshot import Snapshot
@@ -74,7 +74,6 @@ class _Filling:
                 await focus.require_taken(
                     actor, self._before.frame, self._field, self._patience, strictly=record.secret
                 )
-                await self._require_front(proved=True)
             await self._empty()
         await self._type()
         if picks:
@@ -168,11 +167,8 @@ class _Filling:
             focus.upheaval, self._before.frame, await self._controller.observe(), self._place
         )
 
-    async def _require_front(self, *, proved: bool = False) -> Frame:
-        """Return the screen. Raise `Trouble` if much has changed, and the field no longer shows the focus.
-
-        Where the focus has just been `proved`, a change that brings no new words is only its moving there.
-        """
+    async def _require_front(self) -> Frame:
+        """Return the screen. Raise `Trouble` if much has changed, and the field no longer shows the focus."""
         frame = await self._controller.frame()
         if self._picks or not await asyncio.to_thread(focus.upheaval, self._safe, frame, self._place):
             return frame
@@ -183,7 +179,8 @@ class _Filling:
         dialog = dialogs.has_come(self._before, snapshot)
         # The side of a dialog that lies over the field could pass for a caret that stands still.
         clear = not dialog and field.rect.is_about(self._place, 0.8)
-        harmless = (proved and clear and not said) or (not dialog and await self._list())
+        ringed = clear and not said and has_gained_ring(self._before.frame, snapshot.frame, self._place)
+        harmless = ringed or (not dialog and await self._list())
         if not harmless and not await focus.with_caret(self._actor, [field], still=clear):
             if front and (not front.rect.holds(self._place) or dialogs.is_message_box(snapshot, front)):
                 why = dialogs.quote(snapshot, front)

@@ -49,6 +49,17 @@ def has_caret(frame: Frame, field: Rect, text: Rect | None) -> bool:
     return any(text or width <= 3 for width in _bars(frame, field, text))
 
 
+def has_gained_ring(before: Frame, now: Frame, field: Rect) -> bool:
+    """Return whether a field's outline stands out clearly more than it did, as with a focus ring."""
+    top = Rect(field.x + field.width // 4, field.y - _BORDER, field.width // 2, 2 * _BORDER).intersect(now.size.rect)
+
+    def contrast(frame: Frame) -> float:
+        paper = np.median(frame.pixels[field.slices], axis=(0, 1))
+        return float(np.abs(frame.pixels[top.slices].mean(axis=1) - paper).max())
+
+    return before.size == now.size and top.area > 0 and contrast(now) > contrast(before) + _INK
+
+
 def is_caret(frame: Frame, field: Rect, line: Rect) -> bool:
     """Return whether what was taken for a line of text is only the field's caret."""
     own = [each for each in _blobs(frame, field) if each.intersect(line).area] if line.width < line.height else []
