@@ -45,6 +45,17 @@ def test_a_completed_value_is_not_saved(qt, mode):
     assert app.saved == [{"Account": "1042", "Customer": "Mara Lind"}], result.error
 
 
+def test_a_suggestion_that_covers_the_next_field_is_not_its_value(box):
+    source = """
+    known = Gtk.ListStore(str); known.append(['Corner Shop'])
+    payee, completion = field('Payee'), Gtk.EntryCompletion(model=known); completion.set_text_column(0)
+    payee.set_completion(completion); field('Category')
+    """
+    with open_app(box, "gtk", source) as app:
+        result = app.play(fill("Payee", "Corner"), {"command": "read", "target": "Category", "into": "category"})
+    assert result.values == {"category": ""}, result.error
+
+
 def test_a_suggestion_that_the_next_step_clicks_stays_open(qt):
     with qt("field('City').setCompleter(W.QCompleter(['Nordenham', 'Nordhorn'], window))") as app:
         result = app.play(fill("City", "Nord"), click("Nordhorn"), SAVE)

@@ -228,7 +228,8 @@ class _Filling:
         if not self._entry.checked or not (complaint := await self._complaint()):
             return
         now = (await self._controller.snapshot()).field_at(self._place)
-        if not record.secret and not now.hidden and (copied := await self._copy()) is not None:
+        # A copy comes from whatever has the focus, so it cannot speak for a field that is seen to be empty.
+        if not (record.secret or now.hidden or now.is_empty) and (copied := await self._copy()) is not None:
             if copied.replace("\r\n", "\n") in (record.typed, record.value):
                 record.reading = (await self._controller.snapshot()).field_at(self._place).value
                 return

@@ -9,12 +9,13 @@ from deskhand.core.actions import Click
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect, bounds
 from deskhand.locators.actor import Actor
-from deskhand.screen import dialogs, fields
+from deskhand.screen import dialogs, fields, matching
 from deskhand.screen.parts import FIELDS, Control
 from deskhand.screen.queries import Miss
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import match
 from deskhand.vision.changes import changes, clear_changes
+from deskhand.vision.ocr import Text
 
 BLINK_SECONDS = 1.4
 """Every caret that blinks has done so by then."""
@@ -134,12 +135,22 @@ def dropped_list(before: Snapshot, now: Snapshot, field: Rect) -> Rect | None:
             if (
                 hangs
                 and fresh
-                and not any(each.rect.grow(8).holds(rect) for each in neighbours)
+                and all(_suggests(fresh[0], now, field, each) for each in neighbours if each.rect.grow(8).holds(rect))
                 and rect.width >= min(0.8 * field.width, 150)
                 and _is_boxed(before.frame, now.frame, rect, fresh[0].rect)
             ):
                 return rect
     return None
+
+
+def _suggests(text: Text, now: Snapshot, field: Rect, neighbour: Control) -> bool:
+    """Return whether words at a neighbour's place repeat what was typed, and so are those of a list that covers it."""
+    typed = matching.skeleton(now.field_at(field).value or "")
+    return (
+        bool(typed)
+        and typed in matching.skeleton(text.text)
+        and not matching.resembles(text.text, neighbour.value or "")
+    )
 
 
 def _is_boxed(before: Frame, now: Frame, rect: Rect, first: Rect) -> bool:
