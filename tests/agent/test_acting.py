@@ -55,10 +55,11 @@ async def test_bad_replies_run_nothing_and_the_model_is_asked_again(form):
     assert (result.success, result.usage.model_calls, form.state.clicked) == (True, 5, ["Save"])
 
 
-async def test_a_long_run_has_no_recursion_limit(form):
-    keys = [{"type": "press", "key": key} for key in "abcdef" * 10]
-    result, _ = await drive(form, [form.click("Name"), *keys, DONE], step_limit=80)
-    assert (result.status, result.steps, form.state.name) == ("succeeded", 61, "abcdef" * 10)
+async def test_a_long_run_has_no_recursion_limit(form, monkeypatch):
+    monkeypatch.setattr("langgraph._internal._config.DEFAULT_RECURSION_LIMIT", 10)  # each step takes four nodes
+    keys = [{"type": "press", "key": key} for key in "abcdef"]
+    result, _ = await drive(form, [form.click("Name"), *keys, DONE])
+    assert (result.status, result.steps, form.state.name) == ("succeeded", 7, "abcdef")
 
 
 async def test_a_repeated_click_that_does_nothing_is_called_out_then_stuck(form):

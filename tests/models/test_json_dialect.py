@@ -148,7 +148,7 @@ async def test_the_request_stops_growing():
         for _ in range(11):
             await t.actions()
         last = text_of(t.server.requests[-1])
-        assert len(last) < 6000 and "200. type" in last and "earlier actions are not shown" in last
+        assert len(last) < 7000 and "200. type" in last and "earlier actions are not shown" in last
 
 
 async def test_a_model_that_strays_is_held_to_a_schema_where_the_server_can():

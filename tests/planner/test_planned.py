@@ -72,6 +72,14 @@ async def test_what_the_task_names_exactly_needs_no_model(form):
     assert result.success and result.usage.model_calls == 0 and form.state.clicked == ["Save"]
 
 
+async def test_a_label_may_sound_like_a_purpose_and_may_be_a_synonym(form):
+    for button, label in {"Count": "Add to cart", "Delete": "Add", "Save": "OK"}.items():
+        form.order("configure", button, {"text": label})
+    result = await work(form, "Click Add to cart, then confirm", Chooser())
+    assert result.success, result.error
+    assert form.state.clicked == ["Count", "Save"]
+
+
 async def test_the_task_shown_on_the_screen_is_not_a_target(form):
     form.order("say", '$ run "Tick the box Ready and click Launch"')
     result = await work(form, "Tick the box Ready and click Launch", Chooser())

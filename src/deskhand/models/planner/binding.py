@@ -22,9 +22,11 @@ _SYNONYMS = [
     group.split(",")
     for group in (
         "log in,login,sign in", "log out,logout,sign out", "close,dismiss,x", "quit,exit", "delete,remove",
-        "without saving,don't save,discard,close without saving",
+        "without saving,don't save,discard,close without saving", "register,sign up", "next,continue,proceed",
+        "back,previous", "settings,preferences,options", "accept,agree,i agree,approve", "reject,decline,deny",
     )
 ]  # fmt: skip
+_MEANINGS = {word: group for group in _SYNONYMS for word in group} | {"confirm": ["ok", "yes", "submit", "apply"]}
 _CONFIRMING = re.compile(
     r"ok(ay)?|yes|submit|apply|confirm|done|continue|save|send|go|next|add|search|(log|sign) ?in", re.I
 )
@@ -105,14 +107,17 @@ class Screen:
     @cached_property
     def _echo(self) -> list[Rect]:
         wanted, texts = matching.skeleton(self.task)[:600], self.snapshot.texts
-        for start, first in enumerate(texts):
-            said, asks = "", first.text.endswith("?") and "?" not in self.task  # a dialog may ask the very same
+        for start, first in enumerate(texts if " " in self.task else ()):
+            asks = first.text.endswith("?") and "?" not in self.task  # a dialog may ask the very same
+            said, best = "", (0.8, 0)  # the likeliest end: a misread task is shorter, and the next line is not its own
             for end, text in enumerate(texts[start:] if first.kind == "text" and not asks else (), start + 1):
                 said += matching.skeleton(text.text)
-                if (at := said.find(wanted[:4])) < 0 or len(said) - at >= len(wanted) - 2:
-                    if at >= 0 and " " in self.task and matching.likeness(said[at:][:199], wanted[:199]) > 0.8:
-                        return [each.rect for each in texts[start:end]]
+                if (at := said.find(wanted[:4])) >= 0:
+                    best = max(best, (matching.likeness(said[at:][:199], wanted[:199]), end))
+                if at < 0 or len(said) - at >= len(wanted) - 2:
                     break
+            if best[1]:
+                return [each.rect for each in texts[start : best[1]]]
         # Where a line of it is hidden or misread, the longer ones still give themselves away.
         plain = matching.skeleton(re.sub(r'"[^"]*"', "QUOTED", self.task))
         lines = [each for each in texts if each.kind == "text" and each.text.count(" ") > 2 and "?" not in each.text]
@@ -142,7 +147,7 @@ def _queries(clause: Clause, run: list[Word], kinds: list[str]) -> Iterator[Quer
     said = matching.literal(" ".join(word.text for word in run))
     if said.lower() == "save" and clause.intent == "other" and clause.missing and clause.says("as", "to"):
         said = "Save As"  # plain Save would write over the file that is open
-    others = next((group for group in _SYNONYMS if said.lower() in group and not run[0].quoted), [])
+    others = [] if run[0].quoted else _MEANINGS.get(said.lower(), [])
     for kind in kinds:
         yield Query(label=said) if kind in INPUTS else Query(text=said, kind=kind)
     yield from (Query(text=other, kind=kind) for other in others for kind in ("button", "link"))

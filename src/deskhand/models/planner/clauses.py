@@ -48,7 +48,9 @@ class Word:
     end: int
     quoted: bool = False
     placing: bool = False
-    """It says where the target is, or why, and is not itself the target."""
+    """It says where the target is, or why."""
+    purpose: bool = False
+    """It says why, and so asks for nothing. It may still be part of a label: "Add to cart"."""
     used: bool = False
 
     @property
@@ -64,7 +66,7 @@ class Word:
     @property
     def is_filler(self) -> bool:
         known = self.plain in (*KINDS, *ORDINALS, *PLACING, *_NAMING, *_JOINING) or _FILLER.fullmatch(self.plain)
-        return bool(known) and not self.is_name
+        return bool(known or self.purpose) and not self.is_name
 
 
 @dataclass(eq=False)
@@ -187,11 +189,11 @@ def _stem(word: Word) -> str:
 
 
 def _mark_places(group: list[Word], *, clicks: bool) -> None:
-    """Tell "Delete" from "next to Bob", and from the purpose in "click Save to keep it", which asks for nothing."""
+    """Tell "Delete" from "next to Bob", and from the purpose in "click Save to keep it"."""
     targeted = placing = False
     for before, word in zip(group, group[1:] if clicks else (), strict=False):
         placing = placing or (targeted and not word.quoted and word.text in (*PLACING, "to"))
         word.placing = placing = placing and before.plain not in (*_NAMING, ",", "and")
-        purpose = before.plain == "to" and not word.is_filler and all(each.plain != "next" for each in group)
-        word.used = placing and not word.is_name and (before.used or purpose)
+        why = before.plain == "to" and not word.is_filler and all(each.plain != "next" for each in group)
+        word.purpose = placing and not word.is_name and (before.purpose or why)
         targeted = targeted or not word.is_filler or word.plain in KINDS

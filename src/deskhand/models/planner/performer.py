@@ -288,9 +288,7 @@ class Performer:
         fields = binding.fields(clause, screen)
         captions = {name: binding.caption(clause, screen.name(field)) for name, field in fields.items()}
         runs = binding.values(clause, [word for words in captions.values() for word in words])
-        if (
-            choosing
-        ):  # "select Oslo" is for a list, "select 7" also for a spin box, and either for a field that is named
+        if choosing:  # "select Oslo" is for a list, "select 7" also for a spin box, and either for a named field
             kinds = ("list", *["spinbox"] * any(word.text.lstrip("-").isdecimal() for word in clause.missing))
             fields = {name: each for name, each in fields.items() if each.kind in kinds or captions[name]}
         entries = {name: run for name in fields if (run := binding.beside(clause, captions[name], runs))}
