@@ -126,6 +126,13 @@ async def test_an_editor_is_started_and_its_menus_are_searched(box):
     assert await saved(box, "list.txt") == "buy milk"
 
 
+async def test_text_goes_where_the_keys_before_it_have_led(box):
+    await show(box, "echo old words > note; mousepad note", "Search")
+    result = await work(box, 'Press ctrl+a, type "new text" and press ctrl+s', Chooser())
+    assert result.success, result.error
+    assert await saved(box, "note") == "new text"
+
+
 async def test_a_command_is_run_and_its_output_is_the_answer(box):
     await show(box, "true", "Terminal")
     result = await work(box, "In a terminal, run `expr 600 + 78` and tell me the result", Chooser("Terminal"))

@@ -99,12 +99,11 @@ class Performer:
         program = next((w.plain for w in clause.words if w.plain in ("editor", "terminal") and w not in said), "")
         if program and not turns.screen.controls("area") and not self._prompts():
             await self._open(program)
-        await turns.until(lambda: turns.screen.controls(*INPUTS) or self._prompts())
+        await turns.until(lambda: turns.after_keys or turns.screen.controls(*INPUTS) or self._prompts())
         if turns.answers and said and said[0].plain in ("it", "that"):  # "read the code and type it into ..."
             said[0].text, said[0].quoted = turns.answers[-1], True
         aimed = clause.kind or clause.verb.plain not in ("type", "write", "enter", "insert")
-        # Keys that have selected or opened something have also said where the text goes.
-        in_place = not aimed and (program or turns.screen.controls("area") or self._prompts())
+        in_place = not aimed and (program or turns.after_keys or turns.screen.controls("area") or self._prompts())
         named = any(binding.caption(clause, name) for name in binding.fields(clause, turns.screen))
         if (named or not in_place) and await self._fill():
             while clause.missing:

@@ -24,6 +24,8 @@ class Turns:
         self.output: list[str] = []
         """What the last input printed, if it ran a command."""
         self.answers: list[str] = []
+        self.after_keys = False
+        """Whether the last input was a key. One that selects or opens something also says where text goes."""
         self.waits = [1]
         """The seconds that the last input still has to show its effect."""
         self.proposals: asyncio.Queue[Proposal | Exception] = asyncio.Queue()
@@ -42,6 +44,7 @@ class Turns:
             raise GiveUp(f"Could not {action}: {step.effect}")
         if action.sends_input:
             self.before, self.output, self.waits = before, [], [1, 2]
+            self.after_keys = action.type == "press"
             self.doubt = "" if step.changed else self.doubt
         standing = self.before.rows()
         for row in self.screen.rows(self.before) if action.type != "scroll" else ():
