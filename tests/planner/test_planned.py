@@ -49,7 +49,7 @@ async def test_a_form_is_filled_before_it_is_sent_and_a_secret_stays_a_placehold
 
 
 async def test_a_value_that_went_nowhere_is_not_a_success_though_it_has_no_capital(box):
-    await show(box, "zenity --forms --add-entry=Password > out", "Cancel")
+    await show(box, "zenity --password > out", "Cancel")
     result = await work(box, "Log in as bob with password s3cret", Chooser("OK", Password="s3cret"))
     assert result.status == "failed" and '"bob"' in result.error
 
