@@ -16,7 +16,7 @@ from deskhand.locators import focus, waiting
 from deskhand.locators.actor import Actor, SetField
 from deskhand.screen import dialogs, matching, values
 from deskhand.screen.fields import count_marks, glyphs, has_gained_ring, selection
-from deskhand.screen.parts import INPUTS, Control
+from deskhand.screen.parts import INPUTS, Control, words_of
 from deskhand.screen.queries import Found, Miss, Trouble
 from deskhand.screen.snapshot import Snapshot
 
@@ -213,7 +213,7 @@ class _Filling:
                 shown is not None
                 and len(shown) < len(record.typed)
                 and record.typed.startswith(shown)
-                and not now.cut_off
+                and not (now.cut_off or _is_pale(now, record.typed))
             ):
                 raise Miss("")  # the application is still taking the keys
             return now
@@ -229,7 +229,8 @@ class _Filling:
             return
         now = (await self._controller.snapshot()).field_at(self._place)
         # A copy comes from whatever has the focus, so it cannot speak for a field that is seen to be empty.
-        if not (record.secret or now.hidden or now.is_empty) and (copied := await self._copy()) is not None:
+        blank = now.is_empty and not _is_pale(now, record.typed)
+        if not (record.secret or now.hidden or blank) and (copied := await self._copy()) is not None:
             if copied.replace("\r\n", "\n") in (record.typed, record.value):
                 record.reading = (await self._controller.snapshot()).field_at(self._place).value
                 return
@@ -252,6 +253,11 @@ class _Filling:
                 await asyncio.sleep(0.02)
             await self._press(self._select_all[0], role=self._role, settle=True)
         return copied or None
+
+
+def _is_pale(field: Control, text: str) -> bool:
+    """Return whether what passes for a placeholder is much like the text, and so may be only pale."""
+    return bool(field.is_empty and (words := words_of(field.lines)) and matching.resembles(words.text, text))
 
 
 def complaint(record: SetField, field: Control, frame: Frame) -> str | None:

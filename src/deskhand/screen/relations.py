@@ -192,9 +192,17 @@ def _by_company(controls: Sequence[Box]) -> list[Box]:
         kinds = [max(_IN_COMPANY, key=lambda kind: votes[kind] ** 2 * box.chance(kind)) for box in run]
         for box, kind in zip(run, kinds, strict=True):
             peers = (other for other in worded if other is not box and (other in run or other.name == "menuitem"))
+            if kind == "tab" and _is_caption_of_input(box, controls):
+                continue
             if kind != "menuitem" or any(_is_next_to(box.rect, other.rect) for other in peers):
                 kept.append(replace(box, name=kind))
     return kept
+
+
+def _is_caption_of_input(tab: Box, controls: Sequence[Box]) -> bool:
+    """Return whether what was taken for a tab has no other in its row, and an input after it."""
+    row = [each for each in controls if each is not tab and each.rect.is_level_with(tab.rect)]
+    return all(each.name != "tab" for each in row) and any(e.name in INPUTS and e.rect.x > tab.rect.x for e in row)
 
 
 def _is_next_to(one: Rect, other: Rect) -> bool:
