@@ -15,6 +15,7 @@ from deskhand.core.frame import Frame
 from deskhand.locators import expectations, trouble, waiting
 from deskhand.locators.actor import Actor, Input
 from deskhand.locators.targets import Expect
+from deskhand.screen import dialogs
 from deskhand.screen.parts import BUSY, TOGGLES
 from deskhand.screen.queries import Miss
 from deskhand.screen.snapshot import Snapshot
@@ -62,6 +63,9 @@ async def confirm(actor: Actor, expect: Expect, sent: Input | None, patience: fl
         await settle(actor, judge, sent, patience)
     if sent and watched and sent.last and not shows:
         await waiting.throughout(actor, judge, min(LAST_SECONDS, patience), patience)
+        before, now = await actor.controller.snapshot(sent.before), await actor.controller.snapshot()
+        if box := await asyncio.to_thread(dialogs.new_message_box, before, now):
+            actor.warn(f"was the last, and {dialogs.quote(now, box)}. If that belongs there, expect its `text`.")
     if sent:
         sent.closed = sent.closed or shows or sent.last
 

@@ -8,7 +8,7 @@ from deskhand.core.geometry import Point, Rect
 from deskhand.locators.actor import Input
 from deskhand.locators.targets import Expect
 from deskhand.locators.trouble import is_acknowledgement
-from deskhand.screen import matching, queries, values
+from deskhand.screen import dialogs, matching, queries, values
 from deskhand.screen.parts import INPUTS, TOGGLES, Control, in_reading_order
 from deskhand.screen.queries import Doubt, Found, Miss
 from deskhand.screen.reader import ScreenReader
@@ -141,8 +141,8 @@ def _refuse_message_box(expect: Expect, frame: Frame, screen: ScreenReader, sent
     """
     if expect.text or expect.image or any(map(is_acknowledgement, expect.line)):
         return
-    buttons = [text for text in screen.read(frame).texts if is_acknowledgement(text.text)]
-    buttons = [text for text in buttons if text.kind == "button"]
-    if buttons and not any(is_acknowledgement(text.text) for text in screen.read(sent.before).texts):
+    before, now = screen.read(sent.before), screen.read(frame)
+    buttons = [text for text in now.texts if is_acknowledgement(text.text) and text.kind == "button"]
+    if buttons and (dialogs.new_message_box(before, now) or not any(is_acknowledgement(t.text) for t in before.texts)):
         advice = "If it belongs there, expect its `text`."
         raise Miss(f'brought up a dialog, with "{buttons[0].text}" at {buttons[0].rect.centre}', advice)

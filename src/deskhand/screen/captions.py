@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from deskhand.core.geometry import Rect
-from deskhand.screen.parts import INPUTS, TOGGLES, Caption, Control, Line, in_rows
+from deskhand.screen.parts import INPUTS, TOGGLES, WORDED, Caption, Control, Line, in_rows
 
 _FARTHEST = 45
 """How far left of a control its caption can be, in heights of the caption."""
@@ -43,6 +43,8 @@ def captioned(controls: Sequence[Control], loose: Sequence[Line]) -> list[Contro
         # A country's code, a currency or a function is chosen before its field, and both have one caption.
         before = layout.list_before(control)
         named[control] = named[before][:1] if before and (control.kind != "list" or control.is_empty) else ()
+        if not named[control] and (joined := layout.joined_before(control)):  # a unit, or a caption that is a button
+            named[control] = (*((line,) for line in layout.for_input(joined)), joined.lines)
     return [replace(control, captions=named[control]) if control in named else control for control in controls]
 
 
@@ -102,6 +104,12 @@ class _Layout:
             each for each in self._solid if each.kind == "list" and each is not field and each.rect.is_level_with(box)
         ]
         return next((each for each in lists if abs(box.x - each.rect.right) < 1.5 * box.height), None)
+
+    def joined_before(self, field: Control) -> Control | None:
+        """Return the control with words on it that touches a field's left side."""
+        box = field.rect
+        worded = [each for each in self._solid if each.kind in WORDED and each.lines and each.rect.is_level_with(box)]
+        return next((each for each in worded if abs(box.x - each.rect.right) <= 8), None)
 
     def leads_on(self, line: Line) -> bool:
         """Return whether the words are the caption of an input that follows them."""

@@ -22,6 +22,7 @@ _FAILURE = (
 )
 _OBJECTION = (
     r"cannot|can't|expired|not (found|allowed|valid|permitted)|no such|(is|are|field) required|already exists|try again"
+    r"|violat(ed|es|ion)|please (provide|enter|choose|select) a valid|please fill (in|out) this field"
 )
 """These also stand in hints and warnings, so they count only in a short answer."""
 _TROUBLE = re.compile(
@@ -73,8 +74,12 @@ def has_come(before: Snapshot, now: Snapshot) -> bool:
     """Return whether a dialog shows that did not before: a new title, a veil or a message box."""
     titles = [line.rect for line in now.lines if line.role == "title"]
     titled = any(not any(line.rect.is_about(title) for line in before.lines) for title in titles)
-    had, has = (sum(is_message_box(each, window) for window in each.windows) for each in (before, now))
-    return titled or bool(now.dimmed_texts and not before.dimmed_texts) or has > had
+    return titled or bool((now.dimmed_texts and not before.dimmed_texts) or new_message_box(before, now))
+
+
+def new_message_box(before: Snapshot, now: Snapshot) -> Window | None:
+    new = (window for window in now.windows if not any(window.rect.is_about(old.rect, 0.8) for old in before.windows))
+    return next((window for window in new if is_message_box(now, window)), None)
 
 
 def lies_over(snapshot: Snapshot, dialog: Window, point: Point) -> bool:

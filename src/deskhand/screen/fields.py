@@ -34,13 +34,13 @@ def text_extent(frame: Frame, field: Rect, line: Rect | None) -> Rect | None:
     if not line:
         return None
     reach = max(line.height, field.height // 2)
+    marks = [each for each in marks if each.y <= line.bottom and each.bottom >= line.y]  # no corner, and no other line
     for mark in marks:
         if mark.height > max(2 * line.height, 0.7 * field.height) and not _is_block(frame, field, mark):
             continue
         if line.x < mark.right and mark.x - line.right < 0.6 * reach and mark.right > line.right + 2:
             line = line.union(mark)
-    level = [each for each in marks if each.y <= line.bottom and each.bottom >= line.y]  # and no rounded corner
-    signs = [each for each in level if 0 <= line.x - each.right < reach / 2 and each.height < 0.4 * line.height]
+    signs = [each for each in marks if 0 <= line.x - each.right < reach / 2 and each.height < 0.4 * line.height]
     return bounds([line, *signs[-1:]])
 
 
@@ -74,11 +74,32 @@ def selection(frame: Frame, field: Rect) -> Rect | None:
     return block if block and block.height > max([12, *letters]) and _is_block(frame, field, block) else None
 
 
-def is_pale(frame: Frame, line: Rect) -> bool:
-    """Return whether a line's ink is about halfway to its background, as a placeholder's is."""
-    grey = cv2.cvtColor(frame.pixels[line.slices], cv2.COLOR_RGB2GRAY).astype(np.int16)
-    paper = float(np.median(grey))
-    return bool(np.abs(grey - paper).max() < 0.6 * max(paper, 255 - paper))
+def is_pale(frame: Frame, line: Rect, others: Sequence[Rect]) -> bool:
+    """Return whether a line's ink is as faint as a placeholder's: about half strength, or weaker than other lines'."""
+
+    def strength(rect: Rect) -> float:
+        grey = cv2.cvtColor(frame.pixels[rect.slices], cv2.COLOR_RGB2GRAY).astype(np.int16)
+        paper = float(np.median(grey))
+        return float(np.abs(grey - paper).max()) / max(paper, 255 - paper)
+
+    near = sorted((rect for rect in others if rect.area), key=lambda rect: math.dist(rect[:2], line[:2]))[:3]
+    return strength(line) < max(0.6, 0.8 * min(map(strength, near), default=0))
+
+
+def paper(frame: Frame, field: Rect) -> float:
+    """Return the brightness of a field's background."""
+    return float(np.median(frame.pixels[field.slices]).round())
+
+
+def add_on_width(frame: Frame, field: Rect) -> int:
+    """Return the width of a tinted box at a field's start, such as holds a currency. 0 if there is none."""
+    top, bottom = (frame.pixels[y, field.x + 5 : field.right].astype(np.int16) for y in (field.y + 5, field.bottom - 5))
+    apart = np.abs(top - np.median(top, axis=0)).max(axis=1)
+    width = int(np.argmax((apart < 2) & (np.arange(len(apart)) > 4)))
+    tinted = np.mean((apart[:width] > 2) & (apart[:width] < _INK)) > 0.8 if width else False
+    return (
+        width + 5 if tinted and 0.5 * field.height < width < 3 * field.height and (top == bottom)[4:width].all() else 0
+    )
 
 
 def count_marks(frame: Frame, field: Rect) -> tuple[int, bool]:

@@ -30,7 +30,7 @@ _HARD_TO_TELL = str.maketrans("10", "lO")
 _MORE = "ǂ"
 """Stands for whatever follows in a text that is cut off. It is a letter that nobody looks for."""
 _DECORATION = re.compile(
-    rf"^(?:[:;,*]|'(?= )|\.(?!\d)| |[+<>‹›«»←→•{UNKNOWN}](?= ?[^\W\d]))+"
+    rf"^(?:[:;,*]|'(?!.*')|\.(?!\d)| |[+<>‹›«»←→•{UNKNOWN}](?= ?[^\W\d]))+"
     rf"|(?:[ :.,;*]|(?<=[^\W\d] )[<>‹›«»←→{UNKNOWN}])+$"
 )
 _LEADING = re.compile(r"^[+<>‹›«»←→•] ?(?=[^\W\d])")

@@ -198,7 +198,7 @@ class Control:
             return True
         if self.box.chance("partly_selected"):
             return True
-        hints = [line.box.chance("placeholder") for line in self.lines if self.kind != "area"]
+        hints = [line.box.chance("placeholder") for line in pieces or self.lines if self.kind != "area"]
         return bool(self.content and self.content.unsure) or any(map(_is_doubtful, [self.box.chance("hidden"), *hints]))
 
     @property

@@ -29,7 +29,8 @@ def reconciled(found: Detections, frame: Frame) -> Detections:
     texts = _joined([part for text in found.texts for part in _parted(text, controls)], controls, areas)
     texts = [replace(text, rect=rect) for text in texts for rect in between_rules(frame.pixels, text.rect)]
     controls = [box if box.called else _by_its_text(box, texts) for box in controls if box.called or _fits(box, texts)]
-    controls = [part for box in controls for part in _unstacked(box, texts)]
+    controls = [part for box in controls for part in _unstacked(box, texts, controls)]
+    controls = [part for box in controls for part in _with_add_on(box, texts, controls, frame)]
     for number, box in enumerate(controls):
         if box.name in INPUTS:
             controls[number], texts = with_its_ink(box, texts, frame)
@@ -77,7 +78,8 @@ def with_its_ink(field: Box, texts: Sequence[Box], frame: Frame) -> tuple[Box, l
         inside = [text for text in inside if not extent.contains(text.rect.centre)]
         inside.append(replace(last, rect=extent) if last else Box(extent, "text"))
     could_be_hint = last and field.chance("disabled") < 0.15 and 0.005 < last.chance("placeholder") < 0.5
-    if could_be_hint and fields.is_pale(frame, inside[-1].rect):  # some themes' values are as pale, so it stays unsure
+    if could_be_hint and fields.is_pale(frame, inside[-1].rect, [text.rect for text in outside]):
+        # Some themes' values are as pale, so it stays unsure.
         inside[-1] = replace(inside[-1], name="placeholder", chances={**inside[-1].chances, "placeholder": 0.7})
     # Light and dark letters in one line are misread.
     mixed = extent and (block := fields.selection(frame, own)) and extent.width > block.width + 4
@@ -128,11 +130,29 @@ def _without_lists(controls: Sequence[Box], found: Detections) -> tuple[list[Box
     return kept, replace(found, panes=panes)
 
 
-def _unstacked(box: Box, texts: Sequence[Box]) -> list[Box]:
+def _with_add_on(box: Box, texts: Sequence[Box], controls: Sequence[Box], frame: Frame) -> list[Box]:
+    """Return a field, and as a button the tinted unit or sign that is joined to it, which is none of its value."""
+    own = box.rect.intersect(frame.size.rect)
+    lines = [text.rect for text in texts if own.contains(text.rect.centre)]
+    # In a field with less padding, a selection looks the same.
+    if box.name != "field" or box.called or not lines or own.height < max(30, 2.4 * lines[0].height) or own.width < 20:
+        return [box]
+    beside = [each.rect for each in controls if each.name == "field" and each.rect.width > 2 * own.width]
+    for other in (rect for rect in beside if rect.is_level_with(own) and rect.grow(2).intersect(own).area):
+        if own.width < 3 * own.height and fields.paper(frame, own) != fields.paper(frame, other):
+            return [replace(box, name="button")]
+    if not (width := fields.add_on_width(frame, own)):
+        return [box]
+    add_on, rest = own._replace(width=width), own._replace(x=own.x + width, width=own.width - width)
+    return [replace(box, name="button", rect=add_on), replace(box, rect=rest)]
+
+
+def _unstacked(box: Box, texts: Sequence[Box], controls: Sequence[Box]) -> list[Box]:
     """Return an input cut into its rows, if each has a caption of its own: fields that touch are found as one."""
     own = box.rect
     rows = in_rows(text for text in texts if own.contains(text.rect.centre)) if box.name in (*FIELDS, "list") else []
-    before = [text.rect for text in texts if text.rect.right < own.x]
+    inputs = [each.rect for each in controls if each.name in INPUTS] if len(rows) > 1 else []
+    before = [t.rect for t in texts if t.rect.right < own.x and not any(r.contains(t.rect.centre) for r in inputs)]
     if len(rows) < 2 or not all(any(abs(rect.centre.y - row[0].rect.centre.y) < 4 for rect in before) for row in rows):
         return [box]
     height = own.height // len(rows)

@@ -12,6 +12,7 @@ from deskhand.screen.tables import Table
 from deskhand.vision.ocr import Text, join
 
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+_FIGURE = re.compile(r"\W{0,3}\d[\d.,' ]*\S{0,3}$")
 
 
 def shows_exactly(field: Control, text: str) -> bool:
@@ -118,11 +119,13 @@ def _next_to(label: Text, snapshot: Snapshot) -> Text | None:
     ]
     after = [t for t in others if t.rect.is_level_with(own) and 0 <= t.rect.x - own.right < 30 * own.height]
     value = min(after, key=lambda text: text.rect.x, default=None)
-    if label.kind == "heading" or (not value and not label.text.endswith(":")):
+    under = [t for t in others if 0 <= t.rect.y - own.bottom < 1.5 * own.height and abs(t.rect.x - own.x) < own.height]
+    # In a row of cards, what follows a caption is the next one, and its figure is beneath it.
+    figures = [text for text in under if _FIGURE.match(text.text) and not (value and _FIGURE.match(value.text))]
+    if figures and not label.text.endswith(":") and not _FIGURE.match(label.text) and label.kind != "heading":
+        value = figures[0]
+    elif label.kind == "heading" or (not value and not label.text.endswith(":")):
         # Under a caption with no value may be just the next caption, which has a value of its own beside it.
-        under = [
-            t for t in others if 0 <= t.rect.y - own.bottom < 1.5 * own.height and abs(t.rect.x - own.x) < own.height
-        ]
         alone = (t for t in under if not any(o is not t and o.rect.is_level_with(t.rect) for o in others))
         value = next(alone, None)
     return None if value and (value.text.endswith(":") or snapshot.named_by(value)) else value

@@ -68,7 +68,7 @@ def _is_panel(pane: Pane, found: Detections) -> bool:
     sure = [box for box in found.texts if box.chance("title") > _SURE_TITLE]
     if pane.kind != "window" or pane.clarity > _CLEAR or any(_heads(box, pane.rect) for box in sure):
         return False
-    hosts = [each.rect for each in found.panes if each.clarity > _CLEAR and each.rect.contains(pane.rect.centre)]
+    hosts = [each.rect for each in found.panes if each.clarity > _CLEAR and each.rect.intersect(pane.rect).area]
     active = any(_heads(box, host) and box.chance("disabled") < 0.2 for box in sure for host in hosts)
     return active and not any(box.chance("dimmed") > 0.5 for box in found.texts)
 
