@@ -207,3 +207,28 @@ def test_a_field_after_a_list_has_its_caption_and_one_that_is_only_a_box_is_foun
         pick = {"command": "select", "target": "Phone", "option": "+49"}
         result = app.play(fill("Phone", "30 4960"), fill("Remarks", "Call first"), pick, SAVE)
     assert app.saved == [{"code": "+49", "phone": "30 4960", "remarks": "Call first"}], result.error
+
+
+def test_floating_labels_add_ons_and_cards(box):
+    body = """<style>body { color: #212529 } .row { display: flex; gap: 16px; margin: 8px 0 16px }
+    input, .unit, .card { font: inherit; border: 1px solid #ced4da; padding: 10px 12px; box-sizing: border-box }
+    label { position: relative } label b { position: absolute; top: 10px; left: 13px; font: 13px DejaVu Sans }
+    label { color: #666 } label input { padding-top: 28px; border-radius: 6px }
+    .unit { background: #f1f3f5; border-right: 0 }
+    .card { width: 200px } .card big { display: block; font-size: 22px }</style>
+    <div class=row><label><b>Town</b><input name=town value=Leeds></label>
+    <label><b>Street</b><input name=street value=Broadway></label></div>
+    Price<div class=row style="gap: 0"><span class=unit>EUR</span><input name=price value=250></div>
+    <div class=row><div class=card>Open<big>27</big></div><div class=card>Overdue<big>34</big></div></div>
+    <button onclick=save()>Save</button>"""
+    reads = [{"command": "read", "target": name, "into": name.lower()} for name in ("Price", "Open")]
+    with open_page(box, body) as app:
+        result = app.play(*reads, fill("Street", "Mill Road"), fill("Price", "45"), SAVE)
+    assert result.values == {"price": "250", "open": "27"}, result.error
+    assert app.saved == [{"town": "Leeds", "street": "Mill Road", "price": "45"}], result.error
+
+
+def test_a_message_box_after_the_last_step_is_warned_of(qt):
+    with qt("field('Name')\ndef answer(): ask('Orders', 'The name is too long.', 'OK')") as app:
+        result = app.play(click("Save"))
+    assert "The name is too long" in result.warnings[0]

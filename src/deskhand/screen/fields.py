@@ -74,7 +74,7 @@ def selection(frame: Frame, field: Rect) -> Rect | None:
     return block if block and block.height > max([12, *letters]) and _is_block(frame, field, block) else None
 
 
-def is_pale(frame: Frame, line: Rect, others: Sequence[Rect]) -> bool:
+def is_pale(frame: Frame, line: Rect, others: Sequence[Rect] = ()) -> bool:
     """Return whether a line's ink is as faint as a placeholder's: about half strength, or weaker than other lines'."""
 
     def strength(rect: Rect) -> float:
