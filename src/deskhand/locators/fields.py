@@ -24,8 +24,8 @@ _MASK = re.compile(r"[\W_0mdyhjta]*", re.IGNORECASE)
 """What an emptied field may still show: "0.00", "__/__", "mm/dd/yyyy"."""
 _REFORMATS = "If the field reformats it, say what it should show with `expect: {value: ...}`."
 _CLEAR_SECONDS = 1.0
-_SUGGESTION_SECONDS = 0.11
-"""From the last key's showing until a list of suggestions has shown. GTK waits 0.1 s before it draws one."""
+_SUGGESTION_SECONDS = 0.08
+"""For a list of suggestions to show, once the text has settled. GTK waits 0.1 s from the last key."""
 
 
 @dataclass(frozen=True)
@@ -149,16 +149,13 @@ class _Filling:
         await self._require_front()
 
     async def _type_last(self, typing: Type) -> None:
-        """The field is read while suggestions have their time to come."""
-        arrived = monotonic()
+        """The field is read while the screen settles."""
 
         def holds_it(frame: Frame) -> bool:
-            nonlocal arrived
-            arrived = monotonic()
             return not complaint(self._record, self._controller.screen.read(frame).field_at(self._place), frame)
 
         await self._actor.send(typing, self._role, settle=holds_it if self._entry.checked else True)
-        await asyncio.sleep(arrived + _SUGGESTION_SECONDS - monotonic())
+        await asyncio.sleep(_SUGGESTION_SECONDS)
 
     async def _opens_list(self) -> bool:
         if await focus.with_caret(self._actor, [self._field], self._before.frame, _CLEAR_SECONDS / 2):

@@ -21,6 +21,7 @@ BLINK_SECONDS = 1.4
 """Every caret that blinks has done so by then."""
 
 _POLL = 0.01
+_NO_SIGN = "clicked the field, and saw no sign that it has the focus"
 
 
 async def with_caret(
@@ -74,10 +75,15 @@ async def require_taken(actor: Actor, before: Frame, field: Control, patience: f
         if own and not strictly:
             return
         if monotonic() > end:
-            raise Miss("clicked the field, and saw no sign that it has the focus", places=[field.rect])
+            raise Miss(_NO_SIGN, places=[field.rect])
         if again and not any(rect.intersect(field.rect).area for rect in changed):
             await actor.send(Click(x=field.point.x, y=field.point.y), "to prepare", settle=False)
         again = False
+    if strictly:  # the edge of something that has come up over the field could pass for a caret, but does not blink
+        changed = await asyncio.to_thread(clear_changes, before, await actor.controller.frame())
+        covered = any(rect.intersect(field.rect).area and not field.rect.grow(8).holds(rect) for rect in changed)
+        if covered and not await with_caret(actor, [field], still=False):
+            raise Miss(_NO_SIGN, places=[field.rect])
     if not _stands_in(before, field):
         actor.controller.gestures.saw_focus_move()
 

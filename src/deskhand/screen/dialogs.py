@@ -8,7 +8,7 @@ import re
 
 from deskhand.core.geometry import Point, Rect
 from deskhand.screen import matching
-from deskhand.screen.parts import INPUTS, TOGGLES, Control, Window
+from deskhand.screen.parts import INPUTS, TOGGLES, Control, Line, Window
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision.ocr import Text
 
@@ -72,8 +72,13 @@ def front(snapshot: Snapshot) -> Window | None:
 
 def has_come(before: Snapshot, now: Snapshot) -> bool:
     """Return whether a dialog shows that did not before: a new title, a veil or a message box."""
-    titles = [line.rect for line in now.lines if line.role == "title"]
-    titled = any(not any(line.rect.is_about(title) for line in before.lines) for title in titles)
+
+    def stood(title: Line) -> bool:
+        """A dialog is centred on its window, so its title may lie just where the window's did."""
+        old = [line.text for line in before.lines if line.rect.is_about(title.rect) and line.text]
+        return not title.text or any(matching.likeness(each.text, title.text.text) > 0.8 for each in old)
+
+    titled = not all(stood(line) for line in now.lines if line.role == "title")
     return titled or bool((now.dimmed_texts and not before.dimmed_texts) or new_message_box(before, now))
 
 
