@@ -86,7 +86,7 @@ async def _watch(address: str, env: Mapping[str, str]) -> "list[RecordedInput]":
 
     if address not in ("local", "sandbox") or (address == "local" and not env.get("DISPLAY")):
         raise UsageError(
-            "Recording needs an X11 display in DISPLAY, or --desktop sandbox: VNC does not pass on what other viewers "
+            "Recording needs an X11 display in DISPLAY, or --desktop sandbox: VNC and RDP do not pass on what others "
             "do. To record any other desktop, use the Studio of `deskhand dashboard`."
         )
     stop = asyncio.Event()
