@@ -44,7 +44,10 @@ def sqlitebrowser(stage: Stage, rows: list[list[str]]) -> dict[str, list[str]]:
         base.execute(f"create table orders ({', '.join(f'{name} text' for name in HEADINGS)})")
         base.executemany("insert into orders values (?, ?, ?, ?, ?)", rows)
     stage.start("sqlitebrowser", "--table", "orders", "orders.db")
-    stage.place("DB Browser", 20, 40, 1200, 740)
+    stage.window("DB Browser")
+    stage.rest(1)
+    stage.key("Escape")  # it sometimes asks whether to stop reading the rows
+    stage.place("orders.db", 20, 40, 1200, 740)
     return _by_column(rows)
 
 

@@ -31,8 +31,10 @@ def answer():
     status.setText('Saved ' + values()['Customer'])
     for each in inputs.values(): each.setText('old text')
 class Clicks(QObject):
-    def eventFilter(self, _, event):
-        if event.type() == QEvent.MouseButtonPress: did('clicked at', time.time())
+    last = save
+    def eventFilter(self, widget, event):
+        if event.type() == QEvent.MouseButtonPress and widget is not Clicks.last:
+            Clicks.last = widget; did('clicked at', time.time())
         return False
 for each in (*inputs.values(), save): each.installEventFilter(Clicks(each))
 """

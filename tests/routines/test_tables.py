@@ -113,6 +113,12 @@ def test_a_list_that_changes_while_it_is_read_is_drift(box):
     assert result.status == "drift" and "change while it is being read" in result.error
 
 
+def test_a_list_that_does_not_answer_the_wheel_is_not_taken_for_all_of_it(box):
+    with table(box, more="table.scrollToTop(); table.wheelEvent = lambda event: None") as app:
+        result = app.play(READ)
+    assert result.status == "drift" and "does not answer the wheel" in result.error
+
+
 def test_a_text_area_is_read_to_its_end_and_a_region_as_it_stands(box):
     text = "\n".join(f"Line {n} of the letter" for n in range(30))
     with open_app(box, "qt", f"add('Letter', W.QPlainTextEdit({text!r})); status.setText('Total: 42.50')") as app:

@@ -48,6 +48,7 @@ class TableReader:
         """Where the rows show, and all of the table with its headings and scroll bars."""
         self._at, self._stops, self._headings = Point(0, 0), list[_Stop](), list[str]()
         self._framed = self._ruled = True
+        self._has_bar = False
         self._hold: tuple[str, ...] = ()
 
     async def read(self, target: Target) -> Sheet:
@@ -83,7 +84,9 @@ class TableReader:
         bars = [
             each.rect for each in snapshot.controls if each.kind == "scrollbar" and each.rect.intersect(table.rect).area
         ]
-        bottom = min([table.rect.bottom, *(bar.y for bar in bars if bar.width > 3 * bar.height)])
+        # A frame that is too tall takes in a pager, but the rows end where their scroll bar does.
+        ends = [bar.bottom for bar in bars if bar.height > max(3 * bar.width, 0.8 * table.rect.height)]
+        bottom = min([table.rect.bottom, *(bar.y for bar in bars if bar.width > 3 * bar.height), *ends])
         right = min(
             [table.rect.right, *(bar.x for bar in bars if bar.height > 3 * bar.width and bar.x > table.rect.centre.x)]
         )
@@ -91,9 +94,10 @@ class TableReader:
             [table.rect.y, *(line.rect.bottom + 2 for line in table.head), *(each.bottom for each in table.spans)]
         )
         self._frame, self._view = table.rect, Rect.between(table.rect.x, top, right, bottom)
-        self._framed, self._ruled = table.framed, bool(table.spans)
+        self._framed, self._ruled, self._has_bar = table.framed, bool(table.spans), bool(ends)
         # On a row, since a scroll bar turns the wheel its own way, and on the last, so that a tooltip covers no other.
-        rows = [line.rect.y + 2 for line in table.lines if line.rect.bottom < bottom - 4]
+        lines = [line for line in table.lines if line.rect.bottom < bottom - 4]
+        rows = [line.rect.y + 2 for line in [each for each in lines if each.role == "cell"] or lines]
         self._at = Point(self._view.centre.x, max(rows, default=self._view.centre.y))
         return table, snapshot
 
@@ -266,7 +270,10 @@ class TableReader:
             if await self._turn("down", 1):
                 return True
             full = len(rows) > 1 and self._view.bottom - rows[-1].y < 2 * (rows[-1].y - rows[-2].y)
-            return await waiting.changes_within(self._controller, before, self._view, _SLOW_SECONDS * full)
+            moved = await waiting.changes_within(self._controller, before, self._view, _SLOW_SECONDS * full)
+            if full and self._has_bar and not moved:
+                raise Trouble("sees a full list with a scroll bar that does not answer the wheel, so it may hold more")
+            return moved
         ways: tuple[Direction, ...] = ("up", "down")
         for way in ways:
             frame = await self._controller.frame()

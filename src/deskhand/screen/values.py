@@ -104,7 +104,7 @@ def table(query: Query, snapshot: Snapshot) -> Table:
     if (
         front
         and not front.rect.contains(chosen.rect._replace(height=0).centre)
-        and front.rect.grow(-8).intersect(chosen.rect).area
+        and (front.rect.grow(-8).intersect(chosen.rect).area or dialogs.is_message_box(snapshot, front))
     ):
         raise Miss(f"cannot see all of the table: {dialogs.quote(snapshot, front)}", places=[front.rect])
     return chosen
