@@ -1,6 +1,7 @@
 """Scroll through a table, down and sideways, and read each page of it."""
 
 import asyncio
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -28,6 +29,7 @@ _MOST_SIDEWAYS = 200
 _SLOW_SECONDS = 2.0
 """A list that fills its view, and has never moved, gets this long to."""
 _SCROLL_BAR = 30
+_FADE_SECONDS = 3.5
 
 
 @dataclass(frozen=True)
@@ -210,12 +212,8 @@ class TableReader:
         for stop in self._stops:
             if stop.clicks:
                 await self._turn("right", stop.clicks)
-
-            def look(frame: Frame, stop: _Stop = stop) -> list[Row]:
-                return cells.rows_in(self._controller.screen.read(frame), self._view, stop.columns, ruled=self._ruled)
-
             width = len(stop.columns[stop.taken])
-            for row in (await waiting.until(self._actor, look, 0))[0]:
+            for row in await self._rows_in_view(stop.columns):
                 y = next((each for each in rows if abs(each - row.y) <= 4), row.y)
                 rows.setdefault(y, [None] * max(1, len(self._headings)))[start : start + width] = row.cells[stop.taken]
             start += width
@@ -224,6 +222,20 @@ class TableReader:
         found = [Row(y, tuple(rows[y])) for y in sorted(rows)]
         said = [[cell.text if cell else "" for cell in row.cells] for row in found]
         return found[said.index(self._headings) + 1 :] if self._headings in said[:3] and not self._framed else found
+
+    async def _rows_in_view(self, columns: Sequence[Span]) -> list[Row]:
+        """A scroll bar that lies over the last column can spoil a cell, so a doubt there waits for it to fade."""
+        rows: list[Row] = []
+
+        def look(frame: Frame) -> None:
+            rows[:] = cells.rows_in(self._controller.screen.read(frame), self._view, columns, ruled=self._ruled)
+            doubts = (cell.rect for row in rows for cell in row.cells if cell and cell.unsure)
+            if any(rect.right > self._view.right - _SCROLL_BAR for rect in doubts):
+                raise Doubt("")
+
+        with contextlib.suppress(Doubt):
+            await waiting.until(self._actor, look, _FADE_SECONDS)
+        return rows
 
     async def _rows(self) -> list[Row]:
         pages = [Scrolled(await self._page())]
