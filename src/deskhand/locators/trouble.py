@@ -50,12 +50,14 @@ def find_trouble(
     old = {matching.skeleton(text.text) for text in (*before.texts, *before.dimmed_texts)}
     short = sum(matching.skeleton(text.text) not in old for text in now.texts) <= _SHORT_ANSWER
     standing, foreseen = {words for words, _ in actor.standing}, " ".join([*sent.foreseen, sent.typed or ""]).lower()
-    plain = report.remaining(now)
+    # A message in colour can pass for a link. Among the many links of a new page, one such word means nothing.
+    coloured = [text for text in now.texts if text.kind == "link" and short and len(text.text.split()) > 2]
+    plain = report.remaining(now) + coloured
     for text in now.texts if anywhere else [each for each in plain if now.role(each) != "cell"]:
         word = word_of_trouble(text.text)
-        if not word or text.kind != "text" or word[0].lower() in foreseen or matching.skeleton(text.text) in standing:
+        if not word or (text.kind != "text" and text not in coloured) or word[0].lower() in foreseen:
             continue
-        if any(_is_rest_of(text, *each) for each in actor.standing):
+        if matching.skeleton(text.text) in standing or any(_is_rest_of(text, *each) for each in actor.standing):
             continue
         window = now.window_at(text.rect.centre)
         opened = window and not any(each.rect.is_about(window.rect, 0.8) for each in before.windows)
