@@ -24,6 +24,19 @@ async def test_a_correction_during_the_check_puts_the_model_back_to_work_and_out
     assert ["Count as well" in text_of(body) for body in server.requests] == [False, True, True, True]
 
 
+async def test_a_correction_during_a_named_action_stops_the_rest_of_its_batch(form):
+    def correct(event):
+        if event.event == "reached" and not run.timeline.corrections:
+            asyncio.get_running_loop().call_soon(run.tell, "Do not save")
+
+    batch = [{"type": "click", "target": "Count"}, {"type": "click", "target": "Save"}]
+    with ChatServer([{"actions": batch}, DONE]) as server:
+        run = await deskhand.start("Count and save", **form.options, **model_options(server), on_event=correct)
+        result = await run.result()
+    assert (result.status, form.state.clicked) == ("succeeded", ["Count"])
+    assert "Do not save" in text_of(server.requests[1])
+
+
 async def test_the_clock_stops_at_a_pause_whatever_the_run_is_waiting_for():
     deadline = Deadline(0.05)
     pause = Pause(deadline)

@@ -12,6 +12,7 @@ from deskhand.agent.progress import LoopDetector
 from deskhand.agent.unanswered import UnansweredInputs
 from deskhand.control.controller import Cleared, Controller
 from deskhand.control.deadline import Deadline
+from deskhand.control.pause import CORRECTED
 from deskhand.core.actions import Action, Named, Zoom
 from deskhand.core.events import Asked, Refused, Replied
 from deskhand.core.frame import Frame
@@ -29,6 +30,7 @@ class _Turn:
     """One frame, the model's reply to it, and what has come of that so far."""
 
     frame: Frame
+    corrections_heard: int = 0
     pending: deque[Proposed] = field(default_factory=deque)
     finish: Finish | None = None
     cleared: Cleared | None = None
@@ -48,15 +50,15 @@ class Agent:
         deadline: Deadline,
         *,
         play_named: Callable[[Cleared], Awaitable[Step]],
-        notes: list[str],
+        notes: Iterable[str] = (),
         briefing: str = "",
         history: Iterable[Step] = (),
         dry_run: bool = False,
         read_tooltip: Callable[[Action], Awaitable[str]] | None = None,
     ) -> None:
-        """Whatever is added to `notes`, at any time, is told to the model on its next call."""
+        """`notes` are told to the model on its first call."""
         self.answer = ""
-        self._notes, self._read_tooltip, self._play_named = notes, read_tooltip, play_named
+        self._notes, self._read_tooltip, self._play_named = list(notes), read_tooltip, play_named
         self._task, self._model, self._controller = task, model, controller
         self._limits, self._deadline, self._briefing, self._dry_run = limits, deadline, briefing, dry_run
         self._history = _without_parts(history)
@@ -93,7 +95,7 @@ class Agent:
             screen=self._controller.screen,
             redact=self._controller.secrets.redact,
         )
-        self._last_turn = turn
+        self._last_turn, turn.corrections_heard = turn, len(corrections)
         self._notes.clear()
         recorder.emit(Asked(frame=await recorder.keep(turn.frame)))
         started = monotonic()
@@ -124,6 +126,8 @@ class Agent:
             return await self._take(stale)
         if self._read_tooltip and (tooltip := await self._read_tooltip(proposed.action)):
             proposed = proposed.model_copy(update={"tooltip": tooltip})
+        if self._is_corrected():
+            return await self._take(self._controller.refuse(proposed, "stale", f"{CORRECTED} Look again."))
         verdict = await self._controller.vet(proposed)
         if isinstance(verdict, Step):
             return await self._take(verdict)
@@ -133,16 +137,20 @@ class Agent:
     async def act(self) -> Next:
         turn = self._turn
         assert turn.cleared
-        notes = len(self._notes)
         named = isinstance(turn.cleared.proposed.action, Named)
         step = await (self._play_named if named else self._controller.carry_out)(turn.cleared)
-        if named and len(self._notes) > notes:  # a locator's own looks would hide that from the rest of the batch
-            self._controller.pause.overtaken = "A person sent a correction."
         if isinstance(step.action, Zoom) and step.number:
             turn.zooms[len(turn.results)] = turn.cleared.frame.crop(step.action.region)
         if step.outcome == "done" and step.action.sends_input:
             self._unanswered.note(step, turn.cleared.frame)
         return await self._take(step)
+
+    def _is_corrected(self) -> bool:
+        """Return whether a correction has come since the model was asked.
+
+        The Controller forgets one at its next look, and a named action takes several looks of its own.
+        """
+        return len(self._controller.recorder.corrections) > self._turn.corrections_heard
 
     def _mention_late_change(self) -> None:
         """The model is about to be told that its last input changed nothing, which may no longer be true."""
@@ -177,7 +185,7 @@ class Agent:
     def _onward(self) -> Next:
         if self._turn.pending:
             return "gate"
-        if not (finish := self._turn.finish) or self._controller.pause.overtaken:
+        if not (finish := self._turn.finish) or self._controller.pause.overtaken or self._is_corrected():
             return "observe"
         if not finish.done:
             raise Halt("failed", finish.text or "The model gave up without saying why.")

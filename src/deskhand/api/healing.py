@@ -40,8 +40,6 @@ class ModelRepairer:
         try:
             await model.start(recorder.note)
             named = ModelSteps(controller).carry_out
-            await run_agent(
-                Agent(task, model, controller, limits, deadline, play_named=named, notes=[], briefing=briefing)
-            )
+            await run_agent(Agent(task, model, controller, limits, deadline, play_named=named, briefing=briefing))
         finally:
             await model.close()

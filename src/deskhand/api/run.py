@@ -155,7 +155,7 @@ class Run:
             raise UsageError(f"The run {self.id} has ended, so the model was not told.")
         self.job.require_model()
         self._recorder.emit(Noted(message=f"Correction: {message}", correction=message))
-        self._pause.overtaken = "A person sent a correction."
+        self._pause.note_correction()
 
     async def result(self) -> RunResult:
         """Wait for the result. Cancelling the wait leaves the run going. Raises `UsageError` for a fault in set-up."""

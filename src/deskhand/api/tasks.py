@@ -22,6 +22,8 @@ from deskhand.runs.recorder import RunRecorder
 from deskhand.runs.timeline import Timeline
 from deskhand.safety.secrets import placeholder
 
+_RESUMED = "The run was interrupted and has been resumed. Look before you repeat anything."
+
 
 def model_for(setup: Setup, notify: Notify) -> Model:
     settings = setup.settings
@@ -52,7 +54,6 @@ class TaskJob(Job):
         self._notices: list[str] = []
         self._model = model_for(setup, self._notices.append)
         self.provider, self.model = self._model.provider, self._model.name
-        self._notes: list[str] = []
         self._recalled = ""
         self._limits = Limits(setup.settings.step_limit, setup.settings.max_tokens, setup.settings.max_cost)
 
@@ -81,7 +82,7 @@ class TaskJob(Job):
             self._limits,
             deadline,
             play_named=ModelSteps(controller).carry_out,
-            notes=self._notes,
+            notes=[_RESUMED] if history and not self._begun else [],
             briefing=self._briefing(),
             history=history,
             dry_run=settings.dry_run,
@@ -90,8 +91,6 @@ class TaskJob(Job):
         )
         if self._model.reads_text and settings.approval != "always" and not settings.dry_run:
             await uncover(controller)
-        if history and not self._begun:
-            self._notes.append("The run was interrupted and has been resumed. Look before you repeat anything.")
         return await run_agent(agent)
 
     async def ended(self, timeline: Timeline) -> None:

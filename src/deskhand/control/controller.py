@@ -111,8 +111,7 @@ class Controller:
 
     async def observe(self) -> Frame:
         """Return the screen once it has settled. A model's next actions are checked against this frame."""
-        await self.pause.wait()
-        self.pause.overtaken = None
+        await self.pause.wait_to_look()
         frame = await self._watcher.look()
         self.moved_by_itself = bool(self._watcher.animated.without(await compare(self._settled or frame, frame)))
         if self.moved_by_itself or not self._settled:
@@ -340,7 +339,7 @@ class Controller:
             await asyncio.sleep(action.seconds)
         elif action.sends_input:
             self._stop_watching()
-            self.failsafe.aim = action.points or self.failsafe.aim
+            self.failsafe.note(action)
             filled = self._filled(action)
             secret = isinstance(filled, Type) and self.secrets.redact(filled.text) != filled.text
             sending = self.gestures.perform(filled, secret=secret)

@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Coroutine
 from typing import Any
 
+from deskhand.core.actions import Action
 from deskhand.core.errors import DeskhandError, DesktopError
 from deskhand.core.geometry import Point, Rect
 from deskhand.desktops.base import Desktop
@@ -21,6 +22,10 @@ class Failsafe:
         self._was_in_corner, self._tripped = True, False
         self.aim: tuple[Point, ...] = ()
         """Where the latest pointer action goes."""
+
+    def note(self, action: Action) -> None:
+        """Take in an action that is about to be sent, which may itself go to the corner."""
+        self.aim = action.points or self.aim
 
     async def wait(self) -> None:
         while True:

@@ -73,15 +73,16 @@ class _Overtaken(Exception):
 class Player:
     """Plays steps, and remembers between them the fields that were set and the input that may yet be answered."""
 
-    def __init__(self, playback: Playback, attend: Callable[[], Awaitable[bool]] | None = None) -> None:
-        """`attend` deals with an interruption, and returns whether there was one."""
-        self._playback, self._controller, self._recorder, self._attend = (
-            playback,
-            playback.controller,
-            playback.recorder,
-            attend,
-        )
-        self.actor = Actor(playback.controller, self._act, self.warn)
+    def __init__(
+        self,
+        playback: Playback,
+        attend: Callable[[], Awaitable[bool]] | None = None,
+        is_interrupted: Callable[[Frame], bool] | None = None,
+    ) -> None:
+        """`attend` deals with an interruption and returns whether there was one. `is_interrupted` only looks."""
+        self._playback, self._controller, self._recorder = playback, playback.controller, playback.recorder
+        self._attend = attend
+        self.actor = Actor(playback.controller, self._act, self.warn, is_interrupted)
         self._turn: Turn
         self._sent: Role | None = None
         """The role of the step's last input that cannot be sent twice, if there has been one."""

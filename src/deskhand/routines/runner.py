@@ -89,11 +89,11 @@ class Runner:
             self._recorder.emit(Passed(at=at, command=""))
 
     def _new_player(self) -> Player:
-        player = Player(self._playback, self._attend)
-        steps = [self._scopes[0].routine, *(s.called for _, s in self._scopes[0].routine.walk() if isinstance(s, Call))]
-        if any(routine.interruptions for routine in steps):
-            player.actor.is_interrupted = lambda frame: bool(self._interruption(frame))
-        return player
+        routine = self._scopes[0].routine
+        called = [step.called for _, step in routine.walk() if isinstance(step, Call)]
+        if any(each.interruptions for each in (routine, *called)):
+            return Player(self._playback, self._attend, lambda frame: bool(self._interruption(frame)))
+        return Player(self._playback)
 
     async def _block(
         self, block: Sequence[RoutineStep], first: int, at: Cursor, scope: _Scope, later: Sequence[RoutineStep]
@@ -253,8 +253,6 @@ class Runner:
     async def _attend(self) -> bool:
         """Deal with an interruption, and return whether there was one."""
         outer, controller = self._player, self._playback.controller
-        if not outer.actor.is_interrupted:
-            return False
         resumed = self._cut_off and self._cut_off not in self._progress.passed
         await waiting.uncover(controller)
         found = await asyncio.to_thread(self._interruption, None if resumed else await controller.observe())
