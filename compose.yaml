@@ -1,4 +1,4 @@
-# A desktop, noVNC to watch it, and the MCP server that works it. See docs/containers.md.
+# A desktop, noVNC to watch it, and the MCP server that works it. See docs/install.md.
 services:
   vnc-desktop:
     build:

@@ -1,1 +1,1 @@
-"""Makes the data for the detector and the recogniser, and trains them. docs/networks.md says how to run it."""
+"""Makes the data for the detector and the recogniser, and trains them. docs/architecture.md says how to run it."""

@@ -1,6 +1,6 @@
 """Find the lines of text, the controls, the windows and the panes on a frame, with our own trained network.
 
-What each looks like is the network's knowledge (docs/networks.md). This file only turns its maps into boxes.
+What each looks like is the network's knowledge (docs/architecture.md). This file only turns its maps into boxes.
 """
 
 from collections.abc import Iterator, Mapping
