@@ -36,7 +36,7 @@ from deskhand.runs.reports import write_reports
 from deskhand.runs.timeline import Timeline
 from deskhand.safety import netrc
 from deskhand.safety.policy import Guard, Policy, load_policy
-from deskhand.settings import Settings
+from deskhand.settings import load_settings
 from deskhand.vision.encode import jpeg
 from tests.models.test_native_actions import GOOD
 from tests.rfb import test_handshake, test_parser
@@ -274,7 +274,7 @@ def journals() -> Parser:
         for step in timeline.history:
             guard.sent(step.action)
         with contextlib.suppress(UsageError):
-            Settings.load(_own_settings(timeline, set()) | {"env": {"DESKHAND_HOME": scratch.name}})
+            load_settings(_own_settings(timeline, set()) | {"env": {"DESKHAND_HOME": scratch.name}})
 
     lines = (ROOT / "tests/formats/journal-1.jsonl").read_bytes().splitlines(keepends=True)
     seeds = [b"".join([lines[0], *lines[start : start + 4]]) for start in range(1, len(lines), 3)]

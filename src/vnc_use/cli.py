@@ -35,7 +35,7 @@ def run(
     from deskhand.cli.output import print_result, say
     from deskhand.cli.progress import ProgressPrinter
     from deskhand.cli.running import finish_with_status
-    from deskhand.settings import Settings
+    from deskhand.settings import load_settings
 
     options = flags.options(
         desktop,
@@ -47,8 +47,8 @@ def run(
         approver=Keyboard().approve,
         on_event=ProgressPrinter(verbose),
     )
-    settings = Settings.load(options)
-    options["desktop"], options["provider"] = settings.desktop or _DESKTOP, settings.provider or _PROVIDER
+    settings = load_settings(options)
+    options["desktop"], options["provider"] = settings["desktop"] or _DESKTOP, settings["provider"] or _PROVIDER
 
     async def run_to_end() -> int:
         result, status = await finish_with_status(await start(task, **options))

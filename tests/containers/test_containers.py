@@ -17,7 +17,7 @@ from mcp.client.oauth import BearerAuth
 
 import deskhand
 from deskhand.core.environment import environment
-from deskhand.settings import Settings
+from deskhand.settings import load_settings
 from tests.support.cli import start_deskhand
 from tests.support.form import until
 
@@ -98,7 +98,7 @@ def test_each_image_is_built_from_files_that_exist_and_does_not_run_as_root(serv
 
 def test_the_example_settings_load_as_they_are(tmp_path):
     shutil.copy(ROOT / ".env.example", tmp_path / ".env")
-    assert Settings.load({"env": environment(tmp_path)}).desktop == "localhost::5901"
+    assert load_settings({"env": environment(tmp_path)})["desktop"] == "localhost::5901"
 
 
 @pytest.mark.parametrize("password", ["", "short"])

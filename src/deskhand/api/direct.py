@@ -20,7 +20,7 @@ from deskhand.locators import inputs
 from deskhand.locators.actor import Actor
 from deskhand.locators.targets import Target
 from deskhand.runs.recorder import Recorder
-from deskhand.settings import Options, Settings
+from deskhand.settings import Options
 from deskhand.vision import encode
 from deskhand.vision.settle import Proof
 
@@ -101,7 +101,7 @@ def aconnect(
 
 @contextlib.asynccontextmanager
 async def connected(options: Options, recorder: Recorder | None = None) -> AsyncIterator[AsyncDriver]:
-    setup = await asyncio.to_thread(lambda: Setup.of(Settings.load(options)))
+    setup = await asyncio.to_thread(Setup.load, options)
     async with setup.open() as (desktop, _):
         controller = Controller(
             desktop, setup.policy, setup.secrets, recorder, holder="a program", screen=setup.reader()

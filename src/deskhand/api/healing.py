@@ -33,8 +33,8 @@ class ModelRepairer:
         spent = recorder.timeline.usage if isinstance(recorder, RunRecorder) else Usage()
         limits = Limits(
             MOST_ACTIONS,
-            settings.max_tokens and max(1, settings.max_tokens - spent.tokens),
-            settings.max_cost and max(1e-9, settings.max_cost - (spent.cost_usd or 0)),
+            settings["max_tokens"] and max(1, settings["max_tokens"] - spent.tokens),
+            settings["max_cost"] and max(1e-9, settings["max_cost"] - (spent.cost_usd or 0)),
         )
         model = await asyncio.to_thread(model_for, self._setup, recorder.note)
         try:

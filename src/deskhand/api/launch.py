@@ -39,7 +39,7 @@ async def launch(command: str, controller: Controller, sandbox: Sandbox | None, 
             with log.open("wb") as file:
                 streams = {"stdin": subprocess.DEVNULL, "stdout": file, "stderr": file}
                 process = subprocess.Popen(
-                    command, shell=True, env=setup.settings.env, start_new_session=True, **streams
+                    command, shell=True, env=setup.settings["env"], start_new_session=True, **streams
                 )  # type: ignore[call-overload]
         while not any(map(is_dialog_sized, await asyncio.to_thread(clear_changes, before, await controller.frame()))):
             if (ended := failed.exists() if sandbox else process.poll()) or monotonic() > end:

@@ -16,7 +16,7 @@ from deskhand.runs.memory import remember_routine
 from deskhand.runs.timeline import Timeline
 from deskhand.safety.secrets import Secrets
 from deskhand.screen.reader import ScreenReader
-from deskhand.settings import Settings
+from deskhand.settings import load_settings
 
 
 def learn(run_dir: str | Path, output: str | Path, params: Mapping[str, object] | None = None) -> Path:
@@ -41,7 +41,7 @@ def learn_run(
     secrets = Secrets()
     with contextlib.suppress(UsageError):  # without their values, only those seen being typed can be left out
         secrets = Secrets.load(started.settings.get("secrets", ()), env)
-    recogniser = Settings.load({"recogniser": started.settings.get("recogniser")}).recogniser
+    recogniser = load_settings({"recogniser": started.settings.get("recogniser")})["recogniser"]
     learned = study(
         recorded.from_journal(run_dir, events),
         started.task,

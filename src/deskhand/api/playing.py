@@ -22,12 +22,10 @@ from deskhand.routines.steps import RoutineStep
 from deskhand.rows.rules import CLEANED_AFTER
 from deskhand.runs.journal import read_journal
 from deskhand.runs.recorder import RunRecorder
-from deskhand.settings import Options, Settings
+from deskhand.settings import NO_TIME_LIMIT, Options, load_settings
 from deskhand.vision import onnx
 
 Params = Mapping[str, object] | None
-
-_NO_TIME_LIMIT = 1e9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,12 +70,12 @@ class RoutineJob(Job):
             self._repairer = ModelRepairer(setup)
         if mode.launch is not None:
             require_launchable(setup, mode.launch)
-        self.reads_screen = routine.needs_ocr and not setup.settings.dry_run
+        self.reads_screen = routine.needs_ocr and not setup.settings["dry_run"]
         if routine.needs_ocr:
             onnx.require(f"{routine.name} reads the screen, which")
             routine.require_readable(self._texts, setup.reader())
         missing = [name for name in routine.secrets if name.upper() not in map(str.upper, setup.secrets.names)]
-        if missing and not setup.settings.dry_run:
+        if missing and not setup.settings["dry_run"]:
             raise UsageError(f"{routine.name} types the secret {missing[0]}, which it has not been given.")
         self._runner: Runner | None = None
         self._warnings: list[str] = []
@@ -90,14 +88,14 @@ class RoutineJob(Job):
         return "\n".join(["Nothing was sent. The steps:", *self._routine.outline(self._texts)])
 
     async def open(self, controller: Controller, sandbox: Sandbox | None) -> None:
-        if self._mode.launch and not self._setup.settings.dry_run:
+        if self._mode.launch and not self._setup.settings["dry_run"]:
             await launch(self._mode.launch, controller, sandbox, self._setup)
 
     async def work(self, controller: Controller, recorder: RunRecorder, deadline: Deadline) -> str | None:
         routine, settings, mode = self._routine, self._setup.settings, self._mode
-        if settings.dry_run:
+        if settings["dry_run"]:
             raise Halt("dry_run", self.preview())
-        limit = settings.step_limit if "step_limit" in settings.model_fields_set else None
+        limit = settings["step_limit"] if "step_limit" in settings["chosen"] else None
         playback = Playback(controller, recorder, self._warnings, mode.strict, limit, mode.save)
         playback = replace(playback, vetted=mode.vetted or routine.vetted)
         if self._repairer:
@@ -191,10 +189,11 @@ def _needs(step: RoutineStep) -> list[str]:
 
 def routine_setup(routine: Routine, options: Options) -> Setup:
     """Return a set-up with the routine's secrets, and without the limits that are there to stop a model. Blocks."""
-    settings = Settings.load(options)
-    named = () if settings.dry_run else routine.secrets
-    fields = {name: getattr(settings, name) for name in settings.model_fields_set - {"step_limit", "timeout"}}
-    fields |= {"secrets": tuple(dict.fromkeys([*settings.secrets, *named]))}
-    fields |= {"timeout": options.get("timeout") or _NO_TIME_LIMIT}
-    fields |= {"step_limit": settings.step_limit} if options.get("step_limit") else {}
-    return Setup.of(Settings.model_validate(fields))
+    settings = load_settings(options)
+    named = () if settings["dry_run"] else routine.secrets
+    settings["secrets"] = tuple(dict.fromkeys([*settings["secrets"], *named]))
+    if not options.get("timeout"):
+        settings["timeout"] = NO_TIME_LIMIT
+    if not options.get("step_limit"):
+        settings["chosen"] -= {"step_limit"}
+    return Setup.of(settings)

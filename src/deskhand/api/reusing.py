@@ -26,7 +26,7 @@ from deskhand.vision import onnx
 
 def task_job(task: str, setup: Setup) -> Job:
     """Return the job of a task in words. Blocks."""
-    return ReusingJob(task, setup) if setup.settings.reuse else TaskJob(task, setup)
+    return ReusingJob(task, setup) if setup.settings["reuse"] else TaskJob(task, setup)
 
 
 class ReusingJob(Job):
@@ -36,7 +36,7 @@ class ReusingJob(Job):
         """Look for a kept routine. With a routine at hand, no model is loaded, or needed, unless that halts."""
         require_task(task)
         onnx.require("--reuse")
-        self.task, self._setup, self._store = setup.secrets.redact(task), setup, KeptRoutines(setup.settings.env)
+        self.task, self._setup, self._store = setup.secrets.redact(task), setup, KeptRoutines(setup.settings["env"])
         self._kept: Kept | None = None
         self._routine: RoutineJob | None = None
         self._model: TaskJob | None = None

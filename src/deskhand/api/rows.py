@@ -84,14 +84,14 @@ class Batch:
         routine_file = (routine.path or Path(routine.name)).resolve()
         self._routine = _path_from(file.resolve().parent if file else Path.cwd(), routine_file)
         self._progress: Path | None
-        self._progress, results = files_for(file, routine_file.stem, setup.settings.env) if file else (None, None)
+        self._progress, results = files_for(file, routine_file.stem, setup.settings["env"]) if file else (None, None)
         self._results = None
         if results := plan.results or results:
             if results.resolve() in (file and file.resolve(), routine_file, self._progress):
                 raise UsageError(f"The results would overwrite {results}. Give them a file of their own.")
             if (results.exists() and not results.is_file()) or results.suffix.lower() in (".xlsx", ".xls", ".ods"):
                 raise UsageError(f"The results are written as a CSV file, which {results} is not.")
-            if not setup.settings.dry_run:
+            if not setup.settings["dry_run"]:
                 self._results = ResultsFile(
                     results, table.headings, routine.reads, setup.secrets.redact, routine.outcomes
                 )
@@ -128,7 +128,7 @@ class Batch:
     def _ledger(self) -> Iterator[Ledger]:
         plan, path = self._plan, self._progress
         with contextlib.ExitStack() as stack:
-            if path and not self._setup.settings.dry_run:
+            if path and not self._setup.settings["dry_run"]:
                 progress = stack.enter_context(open_progress(path, afresh=plan.again))
             else:
                 progress = ProgressFile(None if plan.again else path)
@@ -154,7 +154,7 @@ class Batch:
         raise error
 
     async def _work(self, ledger: Ledger) -> None:
-        if self._setup.settings.dry_run:
+        if self._setup.settings["dry_run"]:
             await self._rehearse(ledger)
             return
         await self._settle_doubts(ledger)
@@ -167,7 +167,7 @@ class Batch:
                 )
 
     async def _settle_doubts(self, ledger: Ledger) -> None:
-        limit = self._setup.settings.approval_timeout
+        limit = self._setup.settings["approval_timeout"]
         for row in ledger.doubts:
             try:
                 async with asyncio.timeout(limit):

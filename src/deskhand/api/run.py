@@ -30,6 +30,7 @@ from deskhand.runs.logs import Logs
 from deskhand.runs.recorder import RunRecorder
 from deskhand.runs.reports import write_reports
 from deskhand.runs.timeline import Timeline
+from deskhand.settings import for_journal
 
 ROLLBACK_SECONDS = 60
 
@@ -99,12 +100,12 @@ class Run:
     def __init__(self, job: Job, setup: Setup, resume: Path | None = None) -> None:
         setup = replace(setup, secrets=setup.secrets.including(job.secrets))
         self.job, self._setup, self._settings = job, setup, setup.settings
-        self.folder = resume or new_run_folder(setup.settings.runs_dir)
+        self.folder = resume or new_run_folder(setup.settings["runs_dir"])
         self.id = self.folder.name
         self.controller: Controller | None = None
         """Set while the desktop is open."""
         self._recorder = self._begin(resumed=resume is not None)
-        self._deadline = Deadline(setup.settings.timeout)
+        self._deadline = Deadline(setup.settings["timeout"])
         self._pause = Pause(self._deadline)
         self._answer: str | None = None
         self._verified: bool | None = None
@@ -128,7 +129,7 @@ class Run:
 
     @property
     def _is_lean(self) -> bool:
-        return self._settings.frames == "changes"
+        return self._settings["frames"] == "changes"
 
     def stop(self, reason: str = "The run was stopped.") -> None:
         """End the run as `cancelled`. Input stops at once, and keys are released."""
@@ -197,7 +198,7 @@ class Run:
     def _begin(self, *, resumed: bool) -> RunRecorder:
         job, settings = self.job, self._settings
         journal = Journal(self.folder, self._setup.secrets.redact)
-        journal.listeners += [Logs(self.folder), *([settings.on_event] if settings.on_event else [])]
+        journal.listeners += [Logs(self.folder), *([settings["on_event"]] if settings["on_event"] else [])]
         try:
             if not resumed:
                 about: dict[str, object] = {
@@ -207,7 +208,7 @@ class Run:
                     "model": job.model,
                 }
                 about |= {"run_id": self.id, "desktop": self._setup.target.name, "values": self._redacted(job.given)}
-                journal.append(Started.model_validate(about | {"settings": settings.for_journal()}))
+                journal.append(Started.model_validate(about | {"settings": for_journal(settings)}))
             recorder = RunRecorder(journal, Timeline.read(self.folder), self._setup.tiles if self._is_lean else None)
             if resumed:
                 take_stop(self.folder)  # one that came too late for the last attempt
@@ -246,14 +247,16 @@ class Run:
         try:
             desktop, sandbox = await cleanup.enter_async_context(self._setup.open())
         except DesktopError as error:
-            if settings.dry_run and (preview := self.job.preview()):
+            if settings["dry_run"] and (preview := self.job.preview()):
                 raise Halt("dry_run", f"{preview}\nThe desktop was not reached. {error}") from None
             raise
-        if self.job.holds_desktop and not settings.dry_run and not self._setup.held:
+        if self.job.holds_desktop and not settings["dry_run"] and not self._setup.held:
             cleanup.enter_context(claim(desktop, f"the run {self.id}"))
-        asking = Asking(settings.approval, settings.approver, settings.approval_timeout, settings.wait_for_person)
+        asking = Asking(
+            settings["approval"], settings["approver"], settings["approval_timeout"], settings["wait_for_person"]
+        )
         gate = Gate(asking, recorder, self._deadline, self._pause)
-        rollback = Rollback(desktop) if settings.rollback else None
+        rollback = Rollback(desktop) if settings["rollback"] else None
         policy, secrets, history = self._setup.policy, self._setup.secrets, self.timeline.history
         controller = Controller(
             desktop,
@@ -328,16 +331,16 @@ class Run:
     async def _verify(self, controller: Controller, sandbox: Sandbox | None) -> list[str]:
         """Run the checks, and return what those that failed say."""
         settings, results = self._settings, []
-        if settings.expect_text:
-            results.append(await checks.check_text(controller, settings.expect_text))
-        if isinstance(settings.check, str):
-            env = {**settings.env, "DESKHAND_RUN_DIR": str(self.folder.absolute())}
+        if settings["expect_text"]:
+            results.append(await checks.check_text(controller, settings["expect_text"]))
+        if isinstance(settings["check"], str):
+            env = {**settings["env"], "DESKHAND_RUN_DIR": str(self.folder.absolute())}
             env["DESKHAND_ANSWER"] = (self._answer or "")[:30_000].replace("\0", "")
             if sandbox:
                 env["DESKHAND_SANDBOX_HOME"] = str(sandbox.home)
-            results.append(await checks.check_command(settings.check, env))
-        elif settings.check:
-            results.append(await checks.check_function(settings.check))
+            results.append(await checks.check_command(settings["check"], env))
+        elif settings["check"]:
+            results.append(await checks.check_function(settings["check"]))
         for checked in results:
             self._recorder.emit(checked)
         failures = [checked.detail for checked in results if not checked.passed]

@@ -7,6 +7,7 @@ from typing import Self
 
 from deskhand.control.controller import Carryover
 from deskhand.core.exclusions import DEFAULT_EXCLUDED
+from deskhand.core.geometry import Rect
 from deskhand.desktops.base import Desktop
 from deskhand.desktops.connect import open_desktop
 from deskhand.desktops.sandbox import Sandbox
@@ -15,13 +16,13 @@ from deskhand.safety.credentials import Destination, resolve
 from deskhand.safety.policy import Policy, load_policy
 from deskhand.safety.secrets import Secrets
 from deskhand.screen.reader import ScreenReader
-from deskhand.settings import Settings
+from deskhand.settings import Options, Settings, load_settings
 from deskhand.vision import onnx
 
 
 @dataclass(frozen=True)
 class Setup:
-    settings: Settings
+    settings: Settings = field(repr=False)
     target: Destination | Desktop
     policy: Policy
     secrets: Secrets
@@ -36,21 +37,26 @@ class Setup:
     @classmethod
     def of(cls, settings: Settings) -> Self:
         """Build the parts. It may wait on the keyring, so keep it off the event loop."""
-        desktop, excluded = settings.desktop, settings.excluded_actions
-        screen = ScreenReader(settings.recogniser)
-        if settings.expect_text:
+        desktop, excluded = settings["desktop"], settings["excluded_actions"]
+        screen = ScreenReader(settings["recogniser"])
+        if settings["expect_text"]:
             onnx.require("--expect-text")
-            screen.require_readable(settings.expect_text, "--expect-text")
-        policy = load_policy(settings.policy, DEFAULT_EXCLUDED if excluded is None else excluded)
+            screen.require_readable(settings["expect_text"], "--expect-text")
+        policy = load_policy(settings["policy"], DEFAULT_EXCLUDED if excluded is None else excluded)
         return cls(
             settings,
-            desktop if isinstance(desktop, Desktop) else resolve(desktop, settings.password, settings.env),
-            replace(policy, masks=policy.masks + settings.masks),
-            Secrets.load(settings.secrets, settings.env),
+            desktop if isinstance(desktop, Desktop) else resolve(desktop, settings["password"], settings["env"]),
+            replace(policy, masks=(*policy.masks, *map(Rect._make, settings["masks"]))),
+            Secrets.load(settings["secrets"], settings["env"]),
         )
 
+    @classmethod
+    def load(cls, options: Options) -> Self:
+        """Load the settings and build the parts. Blocks."""
+        return cls.of(load_settings(options))
+
     def reader(self) -> ScreenReader:
-        return self.screen or ScreenReader(self.settings.recogniser)
+        return self.screen or ScreenReader(self.settings["recogniser"])
 
     @contextlib.asynccontextmanager
     async def open(self) -> AsyncIterator[tuple[Desktop, Sandbox | None]]:
@@ -71,7 +77,7 @@ class Setup:
                 sandbox.open()
                 if sandbox
                 else open_desktop(
-                    target.address, password=target.password, username=target.username, env=self.settings.env
+                    target.address, password=target.password, username=target.username, env=self.settings["env"]
                 )
             )
             stack.push_async_callback(desktop.close)

@@ -11,12 +11,12 @@ from deskhand.api.tasks import TaskJob
 from deskhand.core.errors import UsageError
 from deskhand.core.outcomes import RunResult
 from deskhand.runs.timeline import LIVE, Timeline
-from deskhand.settings import Options, Settings
+from deskhand.settings import Options
 
 
 async def start(task: str, **options: Unpack[Options]) -> Run:
     """Begin a run and return at once, with a handle to follow or stop it."""
-    setup = await asyncio.to_thread(lambda: Setup.of(Settings.load(options)))
+    setup = await asyncio.to_thread(Setup.load, options)
     return Run(await asyncio.to_thread(task_job, task, setup), setup)
 
 
@@ -30,7 +30,7 @@ async def restart(run_dir: str | Path, **options: Unpack[Options]) -> Run:
     timeline = Timeline.read(Path(run_dir))
     given = {name: value for name, value in options.items() if value is not None}
     merged = cast(Options, _own_settings(timeline, set(given)) | given)
-    setup = await asyncio.to_thread(lambda: Setup.of(Settings.load(merged)))
+    setup = await asyncio.to_thread(Setup.load, merged)
     return Run(await asyncio.to_thread(TaskJob, timeline.started.task, setup), setup, resume=timeline.folder)
 
 

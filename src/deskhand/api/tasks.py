@@ -15,26 +15,23 @@ from deskhand.core.errors import UsageError
 from deskhand.core.events import MAX_TASK
 from deskhand.locators import tooltips
 from deskhand.locators.waiting import uncover
-from deskhand.models.base import Model, ModelSettings, Notify
+from deskhand.models.base import Model, Notify
 from deskhand.models.open import open_model
 from deskhand.runs.memory import recall, remember
 from deskhand.runs.recorder import RunRecorder
 from deskhand.runs.timeline import Timeline
 from deskhand.safety.secrets import placeholder
+from deskhand.settings import for_model
 
 _RESUMED = "The run was interrupted and has been resumed. Look before you repeat anything."
 
 
 def model_for(setup: Setup, notify: Notify) -> Model:
     settings = setup.settings
-    model = settings.model
+    model = settings["model"]
     if not isinstance(model, Model):
-        shared = settings.model_dump(
-            include={"provider", "base_url", "api_key", "coordinates", "dialect", "detect", "seed", "recogniser"}
-        )
-        excluded = sorted(setup.policy.excluded)
-        model = open_model(ModelSettings(**shared, model=model, excluded_actions=excluded, env=settings.env), notify)
-    if settings.max_cost is not None and not model.priced:
+        model = open_model(for_model(settings, sorted(setup.policy.excluded)), notify)
+    if settings["max_cost"] is not None and not model.priced:
         raise UsageError(f"The price of {model.name} is unknown, so --max-cost cannot be kept. Use --max-tokens.")
     return model
 
@@ -55,7 +52,7 @@ class TaskJob(Job):
         self._model = model_for(setup, self._notices.append)
         self.provider, self.model = self._model.provider, self._model.name
         self._recalled = ""
-        self._limits = Limits(setup.settings.step_limit, setup.settings.max_tokens, setup.settings.max_cost)
+        self._limits = Limits(setup.settings["step_limit"], setup.settings["max_tokens"], setup.settings["max_cost"])
 
     def require_model(self) -> None:
         pass
@@ -63,8 +60,8 @@ class TaskJob(Job):
     async def prepare(self, recorder: RunRecorder) -> None:
         for notice in self._notices:
             recorder.note(notice)
-        if self._setup.settings.memory:
-            recalled = await asyncio.to_thread(recall, self.task, self._setup.settings.env, self._setup.target.name)
+        if self._setup.settings["memory"]:
+            recalled = await asyncio.to_thread(recall, self.task, self._setup.settings["env"], self._setup.target.name)
             self._recalled = self._setup.secrets.redact(recalled.briefing)  # an old note may spell out today's secret
             for notice in recalled.notices:
                 recorder.note(notice)
@@ -85,17 +82,17 @@ class TaskJob(Job):
             notes=[_RESUMED] if history and not self._begun else [],
             briefing=self._briefing(),
             history=history,
-            dry_run=settings.dry_run,
+            dry_run=settings["dry_run"],
             # Resting the pointer on an icon is input too, which nobody would have approved.
-            read_tooltip=None if settings.approval == "always" else partial(tooltips.before_click, controller),
+            read_tooltip=None if settings["approval"] == "always" else partial(tooltips.before_click, controller),
         )
-        if self._model.reads_text and settings.approval != "always" and not settings.dry_run:
+        if self._model.reads_text and settings["approval"] != "always" and not settings["dry_run"]:
             await uncover(controller)
         return await run_agent(agent)
 
     async def ended(self, timeline: Timeline) -> None:
         settings = self._setup.settings
-        if settings.memory and (notice := await asyncio.to_thread(remember, timeline, settings.env)):
+        if settings["memory"] and (notice := await asyncio.to_thread(remember, timeline, settings["env"])):
             logging.getLogger("deskhand").warning(notice)
 
     async def close(self) -> None:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 async def offer(served: "Dashboard", run: "Run | None") -> None:
-    workspace, env = served.workspace, served.workspace.settings.env
+    workspace, env = served.workspace, served.workspace.settings["env"]
     # With no display, Python would start a text browser in this very terminal.
     has_browser = sys.platform in ("darwin", "win32") or any(map(env.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
     if not has_browser or not (sys.stdout.isatty() or sys.stderr.isatty()):

@@ -48,16 +48,16 @@ def doctor(*, target: flags.DesktopFlags | None = None, as_json: flags.Json = Fa
 
 async def _examine(target: flags.DesktopFlags) -> list[Finding]:
     from deskhand.safety.credentials import resolve
-    from deskhand.settings import Settings
+    from deskhand.settings import load_settings
 
     version = f"{getattr(deskhand, '__version__', '')} on Python {platform.python_version()}, {platform.platform()}"
     findings = [Finding("deskhand", "ok", version)]
     try:
-        settings = Settings.load(flags.options(target))
-        chosen = resolve(str(settings.desktop) if settings.desktop else None, settings.password, settings.env)
+        settings = load_settings(flags.options(target))
+        env, named = settings["env"], settings["desktop"]
+        chosen = resolve(str(named) if named else None, settings["password"], env)
     except DeskhandError as error:
         return [*findings, Finding("settings", "broken", str(error)), *_extras()]
-    env = settings.env
     findings.append(await _desktop("desktop", chosen.address, env, chosen.password, chosen.username))
     findings += [await _desktop(other, other, env) for other in ("local", "sandbox") if other != chosen.address]
     return [*findings, _rdp(), _credentials(env), *_extras(), _providers(env)]

@@ -39,7 +39,7 @@ def inspect(
     """
     from deskhand.screen import report
     from deskhand.screen.reader import ScreenReader
-    from deskhand.settings import Settings
+    from deskhand.settings import load_settings
     from deskhand.vision import encode, marks, onnx
 
     if image and desktop and desktop.desktop:
@@ -48,7 +48,7 @@ def inspect(
         raise UsageError(f"The marked picture would overwrite {image}. Give it a name of its own.")
     onnx.require("deskhand inspect")
     options = flags.options(desktop)
-    screen = ScreenReader(Settings.load(options).recogniser)
+    screen = ScreenReader(load_settings(options)["recogniser"])
     frame = encode.load(image) if image else asyncio.run(_capture(options))
     seen = report.as_json(screen.read(frame))
     if output:

@@ -22,10 +22,10 @@ app = App(name="providers", help="Show which model providers are ready, and chec
 def providers(*, as_json: flags.Json = False) -> None:
     """Show the model providers, and which are ready."""
     from deskhand.models.readiness import survey
-    from deskhand.settings import Settings
+    from deskhand.settings import load_settings
 
-    settings = Settings.load({})
-    rows, default = asyncio.run(survey(settings.env)), settings.provider or _default(settings.env)
+    settings = load_settings({})
+    rows, default = asyncio.run(survey(settings["env"])), settings["provider"] or _default(settings["env"])
     if as_json:
         print_json({"default": default, "providers": [asdict(row) for row in rows]})
         return
@@ -50,15 +50,14 @@ def check(
 
     The flags are those of `deskhand run`. No desktop is touched.
     """
-    from deskhand.models.base import ModelSettings
     from deskhand.models.open import open_model
     from deskhand.models.probe import Report, probe
     from deskhand.runs.reports import describe_usage
-    from deskhand.settings import Settings
+    from deskhand.settings import for_model, load_settings
 
     given = {"provider": provider, "model": model, "base_url": base_url, "coordinates": coordinates, "dialect": dialect}
-    settings = Settings.load(flags.options(**given))
-    opened = open_model(ModelSettings(**settings.model_dump(include=set(given)), env=settings.env), tell)
+    settings = load_settings(flags.options(**given))
+    opened = open_model(for_model(settings), tell)
 
     async def try_it() -> Report:
         try:

@@ -47,14 +47,14 @@ def record(
     from deskhand.learning.recorded import Snapshots
     from deskhand.safety.secrets import Secrets
     from deskhand.screen.reader import ScreenReader
-    from deskhand.settings import Settings
+    from deskhand.settings import load_settings
     from deskhand.vision import onnx
 
     onnx.require("Recording a routine")
     env, values, snapshots = (
         environment(),
         flags.pairs(params, "--param"),
-        Snapshots(ScreenReader(Settings.load({}).recogniser)),
+        Snapshots(ScreenReader(load_settings({})["recogniser"])),
     )
     learner.check_params(values)
     require_writable(output)

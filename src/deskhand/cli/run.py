@@ -112,11 +112,11 @@ def resume(
 
 async def _ask_for_task(keyboard: "Keyboard", options: "Options") -> str:
     from deskhand.cli.providers import ask_provider
-    from deskhand.settings import Settings
+    from deskhand.settings import load_settings
 
-    settings = Settings.load(options)
-    if not settings.provider:
-        options["provider"] = await ask_provider(keyboard, settings.env)
+    settings = load_settings(options)
+    if not settings["provider"]:
+        options["provider"] = await ask_provider(keyboard, settings["env"])
     if not (task := await keyboard.ask("What is the task?")):
         raise UsageError('No task was given. Try: deskhand run "Open the editor and write hello"')
     return task

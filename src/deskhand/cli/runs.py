@@ -150,9 +150,9 @@ def locate(run: str, runs_dir: Path | None) -> Path:
 
 
 def _folder(runs_dir: Path | None) -> Path:
-    from deskhand.settings import Settings
+    from deskhand.settings import load_settings
 
-    return Settings.load({"runs_dir": runs_dir}).runs_dir
+    return load_settings({"runs_dir": runs_dir})["runs_dir"]
 
 
 def _answer(run: str, runs_dir: Path | None, answer: "Answer", request: str | None, verb: str) -> None:

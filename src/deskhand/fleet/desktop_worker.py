@@ -196,7 +196,7 @@ class DesktopWorker:
         setup = replace(setup, target=target, tiles=self._tiles)
         async with contextlib.AsyncExitStack() as stack:
             try:
-                require_room(setup.settings.runs_dir, _ROOM)  # or every task in the queue would end as an error
+                require_room(setup.settings["runs_dir"], _ROOM)  # or every task in the queue would end as an error
                 held = await stack.enter_async_context(setup.open())
                 stack.enter_context(claim(held[0], f"the fleet's task {task.id}"))
                 if isinstance(job, FencedRoutine) and not task.run_dir:

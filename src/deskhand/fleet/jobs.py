@@ -18,7 +18,7 @@ from deskhand.routines import Routine
 from deskhand.rows.rules import has_acted
 from deskhand.runs.recorder import RunRecorder
 from deskhand.runs.timeline import Timeline
-from deskhand.settings import Options, Settings
+from deskhand.settings import Options, load_settings
 
 FILES = "files"
 """The folder, in a run's own, for the files that a routine saves."""
@@ -89,14 +89,14 @@ def make_job(
         raise UsageError("The task has a --check, which is a shell command. Start the worker with --allow-checks.")
     options: dict[str, Any] = {**own, "secrets": [*(own.get("secrets") or ()), *work.secrets]}
     options |= work.model_dump(include={"step_limit", "timeout", "expect_text", "check"}, exclude_none=True)
-    standing = Settings.load(own)
+    standing = load_settings(own)
     for budget in ("max_cost", "max_tokens"):  # the key is the worker's, so its budget cannot be raised
-        options[budget] = min(filter(None, [getattr(standing, budget), getattr(work, budget)]), default=None)
+        options[budget] = min(filter(None, [standing[budget], getattr(work, budget)]), default=None)
     if work.ask:
         options["approval"] = "always"
     if routine:
         setup = routine_setup(routine, cast(Options, options))
-        return FencedRoutine(fence, routine, sealing.opened(params, standing.env), setup, work), setup
-    setup = Setup.of(Settings.load(cast(Options, options)))
-    reuses = (work.reuse or setup.settings.reuse) and not resumed  # after a crash, the model looks first
+        return FencedRoutine(fence, routine, sealing.opened(params, standing["env"]), setup, work), setup
+    setup = Setup.load(cast(Options, options))
+    reuses = (work.reuse or setup.settings["reuse"]) and not resumed  # after a crash, the model looks first
     return (_ReusingTask if reuses else _Task)(fence, work.task or "", setup), setup

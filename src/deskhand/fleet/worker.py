@@ -28,7 +28,7 @@ from deskhand.fleet.worker_store import Assignments, HandedOver, OfferedDesktop,
 from deskhand.runs import pruning
 from deskhand.runs.files import write_private
 from deskhand.safety.credentials import resolve
-from deskhand.settings import Options, Settings
+from deskhand.settings import Options, load_settings
 
 BEAT_SECONDS = 0.5
 SILENCE_SECONDS = LEASE_SECONDS / 2
@@ -53,17 +53,17 @@ class Worker:
 
     def __init__(self, plan: WorkerSetup, options: Options, say: Callable[[str], None]) -> None:
         """Join the fleet. Blocks, and raises `UsageError` for whatever is wrong with the set-up."""
-        settings = Settings.load(options)
-        env, self._say = settings.env, say
-        age = None if settings.prune_older_than is None else pruning.parse_age(settings.prune_older_than)
-        self._runs_dir, self._retention = settings.runs_dir.absolute(), (age, settings.prune_keep)
-        setup = Setup.of(Settings.load({**options, "desktop": "sandbox"}))  # the policy and the secrets
+        settings = load_settings(options)
+        env, self._say = settings["env"], say
+        age = None if settings["prune_older_than"] is None else pruning.parse_age(settings["prune_older_than"])
+        self._runs_dir, self._retention = settings["runs_dir"].absolute(), (age, settings["prune_keep"])
+        setup = Setup.load({**options, "desktop": "sandbox"})  # the policy and the secrets
         if options.get("provider") or options.get("model"):  # otherwise it may only ever play routines
             model_for(setup, say)
-        offers = _offers(plan, settings.password, env)
+        offers = _offers(plan, settings["password"], env)
         heap.keep_small()
         self._given = {offer.key: text for text, offer in offers.items()}
-        self._password, self._folder = settings.password, fleet_folder(env)
+        self._password, self._folder = settings["password"], fleet_folder(env)
         self._database = Database(env)
         machine = _machine(self._folder)
         self.name = plain_name(plan.name, "worker") if plan.name is not None else _name(machine, offers)

@@ -63,12 +63,12 @@ def worker(
     import asyncio
 
     from deskhand.fleet.worker import Worker, WorkerSetup
-    from deskhand.settings import Settings
+    from deskhand.settings import load_settings
 
     storage = {"frames": frames, "prune_older_than": prune_older_than, "prune_keep": prune_keep}
     options = flags.options(model, approval, policy, limits, password=password, runs_dir=runs_dir, **storage)
     if not desktop and not standby:
-        if not isinstance(usual := Settings.load(options).desktop, str):
+        if not isinstance(usual := load_settings(options)["desktop"], str):
             raise UsageError("Name the worker's desktops with --desktop, or start it with --standby.")
         desktop = [usual]
     plan = WorkerSetup(

@@ -53,7 +53,7 @@ async def serving(workspace: Workspace, port: int | None = None) -> AsyncIterato
     """Serve the dashboard, and on leaving stop its runs. Without a port, on the usual one or else any."""
     with _listen(port) as listener:
         port = int(listener.getsockname()[1])
-        access = Access(workspace.settings.env.get("DESKHAND_TOKEN", "").strip(), port)
+        access = Access(workspace.settings["env"].get("DESKHAND_TOKEN", "").strip(), port)
         config = uvicorn.Config(
             Guarded(_application(workspace), access),
             lifespan="off",

@@ -28,7 +28,7 @@ def overview(request: Request) -> Response:
     from deskhand.fleet.database import in_use
     from deskhand.fleet.status import status, submits
 
-    if not in_use(workspace.settings.env):
+    if not in_use(workspace.settings["env"]):
         return JSONResponse({"unused": True})
     if (before := query.get("before")) and not (before.isascii() and before.isdigit() and len(before) < 12):
         raise UsageError("`before` is a number that an earlier page gave.")
@@ -57,7 +57,7 @@ def questions(workspace: Workspace) -> list[dict[str, str]]:
     from deskhand.fleet.status import status
 
     with contextlib.suppress(DeskhandError):  # the fleet's own view says why
-        if in_use(workspace.settings.env):
+        if in_use(workspace.settings["env"]):
             tasks = status(_database(workspace), state="waiting", limit=PAGE)["tasks"]
             return [{"id": task["id"], "task": task["title"], "run": _run_id(task)} for task in tasks]
     return []
@@ -93,7 +93,7 @@ def cancel(request: Request) -> Response:
 
 
 def _database(workspace: Workspace) -> "Database":
-    return _open(tuple(workspace.settings.env.items()))
+    return _open(tuple(workspace.settings["env"].items()))
 
 
 @functools.lru_cache(maxsize=1)

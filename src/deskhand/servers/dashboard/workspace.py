@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from deskhand.api.run import Run
 from deskhand.control.controller import Controller
 from deskhand.core.errors import DeskhandError, UsageError
-from deskhand.models.base import Model, ModelSettings
+from deskhand.models.base import Model
 from deskhand.models.endpoint import choose_provider
 from deskhand.safety.approval import Mode
 from deskhand.safety.credentials import Store, resolve
@@ -19,7 +19,7 @@ from deskhand.servers.dashboard.routine_folder import RoutineFolder
 from deskhand.servers.dashboard.run_index import RunIndex
 from deskhand.servers.dashboard.studio.editor import Editor
 from deskhand.servers.dashboard.takeover import SharedDesktop, Takeover
-from deskhand.settings import Options, Settings
+from deskhand.settings import Options, for_model, load_settings
 
 MOST_RUNS = 16
 # These were given for the command's own run, and would be wrong for another task.
@@ -60,8 +60,8 @@ class OwnRun(SharedDesktop):
 class Workspace:
     def __init__(self, options: Options, routines_dir: Path) -> None:
         """Set up from the command's own `options`. May wait on the keyring, so keep it off the event loop."""
-        self.settings = settings = Settings.load(options)
-        self.run_index = RunIndex(settings.runs_dir)
+        self.settings = settings = load_settings(options)
+        self.run_index = RunIndex(settings["runs_dir"])
         self.routines = RoutineFolder(routines_dir)
         self.editors: dict[str, Editor] = {}
         """The routines that are open in the studio, by their files' names."""
@@ -73,29 +73,28 @@ class Workspace:
         self._ending: set[asyncio.Task[None]] = set()
         self.named: str | None = None
         """The desktop that the operator named, without any token in its address."""
-        if isinstance(settings.desktop, str):
-            self.named = resolve(settings.desktop, settings.password, settings.env).name
+        if isinstance(settings["desktop"], str):
+            self.named = resolve(settings["desktop"], settings["password"], settings["env"]).name
 
     def desktops(self) -> list[str]:
         """Return the desktops on offer. Blocks. `local` is one only if named: the page is probably on that display."""
-        stored = [entry.name for entry in Store(self.settings.env).list()]
+        stored = [entry.name for entry in Store(self.settings["env"]).list()]
         return list(dict.fromkeys([*([self.named] if self.named else []), *stored, "sandbox"]))
 
     def model(self) -> str:
         """Return who a new task's screens would be sent to, for the person to see beforehand."""
         settings = self.settings
-        if isinstance(settings.model, Model):
-            return f"{settings.model.provider} {settings.model.name}"
-        given = settings.model_dump(include={"provider", "model", "base_url"})
+        if isinstance(settings["model"], Model):
+            return f"{settings['model'].provider} {settings['model'].name}"
         try:
-            provider = choose_provider(ModelSettings(**given, env=settings.env), lambda _: None)
+            provider = choose_provider(for_model(settings), lambda _: None)
         except UsageError as error:
             return str(error)
-        return f"{provider.name} {settings.model or ''}".strip()
+        return f"{provider.name} {settings['model'] or ''}".strip()
 
     def approvals(self) -> list[Mode]:
         """Return the modes on offer, the command's own first. Only the operator can allow a run that never asks."""
-        return list(dict.fromkeys([self.settings.approval, "always", "auto"]))
+        return list(dict.fromkeys([self.settings["approval"], "always", "auto"]))
 
     async def options_for(self, desktop: str, approval: Mode | None = None) -> Options:
         if desktop not in (known := await run_in_threadpool(self.desktops)):
@@ -105,8 +104,8 @@ class Workspace:
         if len(self.driven) >= MOST_RUNS:
             raise UsageError(f"One dashboard drives up to {MOST_RUNS} runs at once. For more, use `deskhand fleet`.")
         settings = self.settings
-        target = {"desktop": settings.desktop, "password": settings.password} if desktop == self.named else {}
-        own = {"desktop": desktop, "approval": approval or settings.approval, "wait_for_person": True}
+        target = {"desktop": settings["desktop"], "password": settings["password"]} if desktop == self.named else {}
+        own = {"desktop": desktop, "approval": approval or settings["approval"], "wait_for_person": True}
         return cast(Options, self._inherited | own | target)
 
     def adopt(self, run: Run) -> None:

@@ -33,7 +33,8 @@ from deskhand.servers.mcp import named, replies
 from deskhand.servers.mcp.desktops import Desktops
 from deskhand.servers.mcp.operations import Operation
 from deskhand.servers.mcp.saving import ClientLog
-from deskhand.servers.mcp.session import NO_TIME_LIMIT, Order, Session
+from deskhand.servers.mcp.session import Order, Session
+from deskhand.settings import NO_TIME_LIMIT
 from deskhand.vision import onnx
 from deskhand.vision.animation import AnimatedRegions
 

@@ -8,6 +8,7 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from deskhand.api.setup import Setup
 from deskhand.core.address import Address, Options, is_local, parse_address
@@ -15,6 +16,7 @@ from deskhand.core.errors import UsageError
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.safety.credentials import Destination, Store, resolve
 from deskhand.servers.mcp.operations import Operation
+from deskhand.settings import Settings
 
 _SANDBOX = Destination("sandbox", "sandbox")
 NONE_ON_OFFER = (
@@ -35,12 +37,12 @@ class DesktopLease:
 class Desktops:
     def __init__(self, setup: Setup, named: Sequence[str], *, stored: bool = True) -> None:
         """Contacts no desktop, but may wait on the keyring. A name that means nothing raises `UsageError`."""
-        self._setup, self._env, self._stored = setup, setup.settings.env, stored
+        self._setup, self._env, self._stored = setup, setup.settings["env"], stored
         self._named = [*named]
         self._leases: dict[object, DesktopLease] = defaultdict(DesktopLease)
         self._sandbox = Sandbox()
         self._starting, self._reading = asyncio.Lock(), asyncio.Lock()
-        if setup.settings.password and len(named) != 1:
+        if setup.settings["password"] and len(named) != 1:
             raise UsageError("--password goes with one --desktop. For several, use `deskhand credentials set`.")
         self._offered()
 
@@ -68,7 +70,9 @@ class Desktops:
         return self._leases[address.screen if address else target.address.partition("?")[0]]
 
     def setup(self, target: Destination, **limits: float) -> Setup:
-        return replace(self._setup, target=target, settings=self._setup.settings.model_copy(update=limits))
+        settings = self._setup.settings
+        changed = cast(Settings, {**settings, **limits, "chosen": settings["chosen"].union(limits)})
+        return replace(self._setup, target=target, settings=changed)
 
     async def ready(self, setup: Setup) -> Setup:
         """Return the set-up for a run that is about to begin. The sandbox starts on first use, and stays."""
@@ -86,7 +90,7 @@ class Desktops:
             await self._sandbox.__aexit__()
 
     def _offered(self) -> list[Destination]:
-        named = {resolve(name, self._setup.settings.password, self._env): None for name in self._named}
+        named = {resolve(name, self._setup.settings["password"], self._env): None for name in self._named}
         if len(targets := {target.name: target for target in named}) < len(named):
             raise UsageError("Two of the desktops differ only in their options or tokens. Store them under names.")
         for entry in Store(self._env).list() if self._stored else ():

@@ -39,10 +39,9 @@ from deskhand.servers.mcp.follow import CALL_SECONDS, Follower, Following, Reply
 from deskhand.servers.mcp.operations import Operation, Operations
 from deskhand.servers.mcp.routines import OfferedRoutines
 from deskhand.servers.mcp.saving import ClientLog
-from deskhand.servers.mcp.session import NO_TIME_LIMIT
 from deskhand.servers.mcp.tasks import enqueue
 from deskhand.servers.mcp.tools import DESKTOP_TOOLS, INSTRUCTIONS, TASK_TOOLS, routine_tool
-from deskhand.settings import Options, Positive, Settings
+from deskhand.settings import NO_TIME_LIMIT, Options, Positive, Settings, load_settings
 
 MOST_CLIENTS = 100
 _TOOLS = {tool.name: tool for tool in (*TASK_TOOLS, *DESKTOP_TOOLS)}
@@ -84,13 +83,13 @@ class DeskhandServer:
         self, options: Options, named: Sequence[str] = (), *, stored: bool = True, routines: Path | None = None
     ) -> None:
         """Needs no key and contacts no desktop. `named` defaults to the desktop in the user's settings, if any."""
-        settings = Settings.load(options)
-        self.env = settings.env
-        self._caps = settings.model_dump(include={"step_limit", "timeout"} & settings.model_fields_set)
-        named = named or ([settings.desktop] if isinstance(settings.desktop, str) else [])
+        settings = load_settings(options)
+        self.env = settings["env"]
+        self._caps: dict[str, float] = {name: settings[name] for name in ("step_limit", "timeout") if name in settings["chosen"]}
+        named = named or ([settings["desktop"]] if isinstance(settings["desktop"], str) else [])
         # Each run gets its own desktop in place of this one, which only spares `Setup` from looking for a default.
-        standing = {"desktop": "sandbox", "wait_for_person": True, "runs_dir": _runs_dir(settings)}
-        self._setup = Setup.of(settings.model_copy(update=standing))
+        standing: Settings = {"desktop": "sandbox", "wait_for_person": True, "runs_dir": _runs_dir(settings)}
+        self._setup = Setup.of(settings | standing)
         self._desktops = Desktops(self._setup, named, stored=stored)
         self._routines, self._operations, self._follower = OfferedRoutines(routines), Operations(), Follower()
         self._in_use: dict[Destination, ClientDesktop] = {}
@@ -252,6 +251,6 @@ def _runs_dir(settings: Settings) -> Path:
     Absolute, for the person who must find it. Desktop clients start servers in folders such as `/`.
     """
     here = Path.cwd()
-    if "runs_dir" in settings.model_fields_set or (os.access(here, os.W_OK) and here != here.parent):
-        return settings.runs_dir.absolute()
-    return user_folder("data", settings.env) / "runs"
+    if "runs_dir" in settings["chosen"] or (os.access(here, os.W_OK) and here != here.parent):
+        return settings["runs_dir"].absolute()
+    return user_folder("data", settings["env"]) / "runs"

@@ -18,7 +18,6 @@ from deskhand.runs.recorder import RunRecorder
 IDLE_SECONDS = 900
 MOST_STEPS = 200
 """A report holds every frame of its run, so a long session is recorded as several."""
-NO_TIME_LIMIT = 1e9
 
 Order = Callable[[Controller], Awaitable[CallToolResult]]
 

@@ -26,12 +26,12 @@ async def enqueue(
 
     async def do(operation: Operation) -> CallToolResult:
         async with lease.lock:
-            settings = setup.settings.model_copy(update={"on_event": operation.untold.append})
+            settings = setup.settings | {"on_event": operation.untold.append}
             operation.run = Run(job, await desktops.ready(replace(setup, settings=settings)))
             return replies.data((await operation.run.result()).to_dict() | {"task_id": operation.id})
 
     operation = operations.begin(target.name, do)
-    operation.step_limit = setup.settings.step_limit if job.kind == "task" else None
+    operation.step_limit = setup.settings["step_limit"] if job.kind == "task" else None
     lease.queue.append(operation)
     operation.task.add_done_callback(lambda _: lease.queue.remove(operation))
     return operation

@@ -36,7 +36,7 @@ class Editor(SharedDesktop):
     def __init__(self, path: Path, settings: Settings) -> None:
         """Open the routine. Blocks."""
         super().__init__()
-        self.document, self.screen, self._env = Document(path), ScreenReader(settings.recogniser), settings.env
+        self.document, self.screen, self._env = Document(path), ScreenReader(settings["recogniser"]), settings["env"]
         self.recording: Recording | None = None
         self.playback: EditorPlayback | None = None
         self.mend: Mend | None = None
@@ -87,7 +87,7 @@ class Editor(SharedDesktop):
         await self.disconnect("Another desktop was chosen.")
         async with self._changing:
             await self._connection.aclose()  # that of a second page which was as quick
-            setup = await run_in_threadpool(lambda: Setup.of(Settings.load(options)))
+            setup = await run_in_threadpool(Setup.load, options)
             desktop, sandbox = await self._connection.enter_async_context(setup.open())
             desktop.name = name if sandbox else desktop.name
             self._controller, self._desktop_name = Controller(desktop, setup.policy), name
