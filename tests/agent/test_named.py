@@ -27,7 +27,7 @@ async def test_a_form_takes_one_call_and_is_played_again_with_none(form):
 
 
 async def test_a_miss_stops_its_reply_and_the_model_is_told_what_there_is(form, monkeypatch):
-    monkeypatch.setattr("deskhand.api.named.PATIENCE", 0.1)
+    monkeypatch.setattr("deskhand.api.model_steps.PATIENCE", 0.1)
     replies = [
         [named("click", "Counts"), named("click", "Save"), DONE],
         named("click", {"text": "Save", "kind": "banana"}),

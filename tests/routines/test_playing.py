@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from deskhand.api.routines import play
+from deskhand import play
 from deskhand.core.errors import UsageError
 from deskhand.runs.catalog import list_runs
 from tests.routines.desk import DARK, open_desk

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from deskhand.api.routines import play
+from deskhand import play
 from deskhand.core import actions
 from deskhand.core.geometry import Point
 from deskhand.learning.transcript import Stroke, transcribe

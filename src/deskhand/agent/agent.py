@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Literal
 
 from deskhand.agent.limits import Limits
-from deskhand.agent.progress import LoopDetector
+from deskhand.agent.loop_detector import LoopDetector
 from deskhand.agent.unanswered import UnansweredInputs
 from deskhand.control.controller import Cleared, Controller
 from deskhand.control.deadline import Deadline
@@ -62,7 +62,7 @@ class Agent:
         self._task, self._model, self._controller = task, model, controller
         self._limits, self._deadline, self._briefing, self._dry_run = limits, deadline, briefing, dry_run
         self._history = _without_parts(history)
-        self._progress, self._unanswered = LoopDetector(), UnansweredInputs(controller.screen)
+        self._loops, self._unanswered = LoopDetector(), UnansweredInputs(controller.screen)
         self._last_turn: _Turn | None = None
         self._bad_replies = 0
         self._prose = ""
@@ -72,7 +72,7 @@ class Agent:
     async def observe(self) -> Next:
         self._turn = _Turn(await self._controller.observe())
         if self._controller.moved_by_itself:
-            self._progress.screen_moved()
+            self._loops.screen_moved()
             self._unanswered.clear()
             self._mention_late_change()
         return "propose"
@@ -174,9 +174,9 @@ class Agent:
         self._history += steps
         if step.outcome == "denied" or step.outcome == "blocked":
             raise Halt(step.outcome, f"Did not {step.action}. {step.detail}")
-        if warning := self._progress.note(step):
+        if warning := self._loops.note(step):
             self._notes.append(warning)
-        repeating = self._progress.in_a_row == 2 and step.number and not turn.pending and not turn.finish
+        repeating = self._loops.in_a_row == 2 and step.number and not turn.pending and not turn.finish
         if repeating and not self._watched_for_clocks:
             self._watched_for_clocks = True
             await self._controller.watch()

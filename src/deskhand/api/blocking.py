@@ -6,13 +6,18 @@ import contextlib
 import threading
 from collections.abc import Coroutine, Iterator
 from pathlib import Path
-from typing import Any, Self, TypeVar, Unpack
+from typing import Any, Self, TypeVar, Unpack, overload
 
 from deskhand.api.blocking_locators import Scope, blocking
-from deskhand.api.direct import AsyncDriver, aconnect
+from deskhand.api.driver import AsyncDriver, aconnect
+from deskhand.api.routine_job import Params
+from deskhand.api.routines import PlayOptions, RowOptions, aplay
 from deskhand.api.starting import aresume, arun
 from deskhand.core.outcomes import RunResult
 from deskhand.core.systems import System
+from deskhand.routines import Routine
+from deskhand.rows.results import RowsResult
+from deskhand.rows.table import Source
 from deskhand.settings import Options
 
 T = TypeVar("T")
@@ -74,6 +79,21 @@ def resume(run_dir: str | Path, **options: Unpack[Options]) -> RunResult:
     """Continue after a crash, an interrupt or a limit. No input is sent again: the model looks first."""
     with Background() as background:
         return background.wait(aresume(run_dir, **options))
+
+
+@overload
+def play(
+    routine: Routine | str | Path, params: Params = None, *, each: None = None, **options: Unpack[PlayOptions]
+) -> RunResult: ...
+@overload
+def play(
+    routine: Routine | str | Path, params: Params = None, *, each: Source, **options: Unpack[RowOptions]
+) -> RowsResult: ...
+def play(routine: Routine | str | Path, params: Params = None, **options: Any) -> RunResult:
+    """The blocking form of `aplay`."""
+    with Background() as background:
+        result: RunResult = background.wait(aplay(routine, params, **options))
+        return result
 
 
 class Driver(Scope):

@@ -11,7 +11,7 @@ import pytest
 import deskhand
 
 if TYPE_CHECKING:
-    from deskhand.api.recorded import TestRecord
+    from deskhand.api.pytest_record import TestRecord
 
 _RECORD: "pytest.StashKey[TestRecord]" = pytest.StashKey()
 
@@ -36,9 +36,9 @@ def deskhand_desktop(
     deskhand_sandbox: "deskhand.Sandbox", request: pytest.FixtureRequest
 ) -> Iterator["deskhand.Driver"]:
     """The mouse, keyboard and screen of `deskhand_sandbox`. What the test does there is recorded, with a report."""
-    from deskhand.api import recorded
+    from deskhand.api.pytest_record import TestRecord
 
-    record = request.node.stash[_RECORD] = recorded.TestRecord(_folder(request.node), request.node.nodeid)
+    record = request.node.stash[_RECORD] = TestRecord(_folder(request.node), request.node.nodeid)
     with record.connect(deskhand_sandbox.address, deskhand_sandbox.password) as driver:
         yield driver
 
@@ -50,7 +50,7 @@ def pytest_runtest_makereport(
     """Attach to a failure the screen that a locator saw, with its candidates marked, and the test's report."""
     report = yield
     if report.failed and call.excinfo and "deskhand.api.locators" in sys.modules:
-        from deskhand.api.recorded import attachments
+        from deskhand.api.pytest_record import attachments
 
         for name, path in attachments(call.excinfo.value, _folder(item), item.stash.get(_RECORD, None)).items():
             report.sections.append((f"Deskhand {name}", str(path)))

@@ -4,9 +4,9 @@ import asyncio
 
 from deskhand.agent.agent import Agent
 from deskhand.agent.limits import Limits
-from deskhand.api.named import ModelSteps
+from deskhand.api.model_steps import ModelSteps
 from deskhand.api.setup import Setup
-from deskhand.api.tasks import model_for
+from deskhand.api.task_job import model_for
 from deskhand.control.controller import Controller
 from deskhand.control.deadline import Deadline
 from deskhand.core.outcomes import Usage

@@ -1,12 +1,12 @@
 """What `import deskhand` offers. Whatever is listed here keeps working in every later release."""
 
-from deskhand.api.blocking import Driver, connect, resume, run
+from deskhand.api.blocking import Driver, connect, play, resume, run
 from deskhand.api.blocking_locators import Locator, expect
-from deskhand.api.direct import AsyncDriver, aconnect
+from deskhand.api.driver import AsyncDriver, aconnect
+from deskhand.api.graph_node import graph
 from deskhand.api.learning import learn
 from deskhand.api.locators import AsyncLocator, LocatorError
-from deskhand.api.node import graph
-from deskhand.api.routines import aplay, play, start_routine
+from deskhand.api.routines import aplay, start_routine
 from deskhand.api.run import Run
 from deskhand.api.starting import aresume, arun, start
 from deskhand.core import actions, events

@@ -4,8 +4,7 @@ import asyncio
 from pathlib import Path
 from typing import Any, Unpack, overload
 
-from deskhand.api.blocking import Background
-from deskhand.api.playing import Params, PlayMode, RoutineJob, bind, routine_setup
+from deskhand.api.routine_job import Params, PlayMode, RoutineJob, bind, routine_setup
 from deskhand.api.rows import Batch, BatchListener, Plan, Unattended
 from deskhand.api.run import Run
 from deskhand.api.setup import Setup
@@ -72,21 +71,6 @@ async def aplay(
     if each is None:
         return await (await start_routine(routine, params, **options)).finish()
     return await (await asyncio.to_thread(lambda: batch(routine, params, each, **options))).finish()
-
-
-@overload
-def play(
-    routine: Routine | str | Path, params: Params = None, *, each: None = None, **options: Unpack[PlayOptions]
-) -> RunResult: ...
-@overload
-def play(
-    routine: Routine | str | Path, params: Params = None, *, each: Source, **options: Unpack[RowOptions]
-) -> RowsResult: ...
-def play(routine: Routine | str | Path, params: Params = None, **options: Any) -> RunResult:
-    """The blocking form of `aplay`."""
-    with Background() as background:
-        result: RunResult = background.wait(aplay(routine, params, **options))
-        return result
 
 
 def batch(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Protocol
 
-from deskhand.api.playing import PlayMode, RoutineJob, routine_setup
+from deskhand.api.routine_job import PlayMode, RoutineJob, routine_setup
 from deskhand.api.run import Run
 from deskhand.api.setup import Setup
 from deskhand.control.claim import claim

@@ -1,97 +1,34 @@
-"""A run from start to end: its journal, its desktop, its checks, and a result and reports however it ends."""
+"""A run's life: open the desktop, do the job, check it, and come to a result however that ends."""
 
 import asyncio
 import contextlib
 import logging
-from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
+from deskhand.api.checking import run_checks
+from deskhand.api.job import Job
+from deskhand.api.rolling_back import roll_back
+from deskhand.api.run_record import close_record, open_record, redacted
 from deskhand.api.setup import Setup
-from deskhand.control import checks, failsafe
+from deskhand.control import failsafe
 from deskhand.control.claim import claim
 from deskhand.control.controller import Controller
 from deskhand.control.deadline import Deadline
 from deskhand.control.gate import Asking, Gate
 from deskhand.control.pause import Pause
 from deskhand.control.rollback import Rollback
-from deskhand.core.actions import Press
 from deskhand.core.errors import DeskhandError, DesktopError, UsageError
-from deskhand.core.events import Acted, Event, Finished, Noted, Paused, Resumed, Started
-from deskhand.core.frame import Frame
-from deskhand.core.outcomes import Halt, Proposed, Reuse, RunResult, Section, Value
+from deskhand.core.events import Event, Noted, Paused
+from deskhand.core.outcomes import Halt, RunResult
+from deskhand.desktops.base import Desktop
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.runs.catalog import take_stop
 from deskhand.runs.files import recording
-from deskhand.runs.journal import Journal, new_run_folder, read_journal
-from deskhand.runs.logs import Logs
-from deskhand.runs.recorder import RunRecorder
+from deskhand.runs.journal import new_run_folder, read_journal
 from deskhand.runs.reports import write_reports
 from deskhand.runs.timeline import Timeline
-from deskhand.settings import for_journal
-
-ROLLBACK_SECONDS = 60
-
-
-class Job(ABC):
-    """What a run does with its desktop: a model's task, or a routine."""
-
-    kind: Literal["task", "routine", "session"]
-    task: str
-    provider: str | None = None
-    model: str | None = None
-    holds_desktop = True
-    """False for a job that claims the desktop for each action instead."""
-    reads_screen = False
-    """Whether to make a first reading, which loads the networks, while the screen settles."""
-    given: Mapping[str, Value] = {}
-    """A routine's values, for the journal."""
-    secrets: Mapping[str, str] = {}
-    """Those of this run alone."""
-    values: dict[str, Value] | None = None
-    repair: str | None = None
-    warnings: tuple[str, ...] = ()
-    outcome: str | None = None
-    reuse: Reuse | None = None
-    halted_in: Section | None = None
-    """These six go into the result."""
-
-    def preview(self) -> str | None:
-        """Return what a dry run says, if that needs no desktop."""
-        return None
-
-    async def open(self, controller: Controller, sandbox: Sandbox | None) -> None:  # noqa: B027
-        """Start what is to be worked on, before the time limit does."""
-
-    async def prepare(self, recorder: RunRecorder) -> None:  # noqa: B027 (many jobs have nothing to load)
-        """Load what the job needs, before the time limit starts."""
-
-    @abstractmethod
-    async def work(self, controller: Controller, recorder: RunRecorder, deadline: Deadline) -> str | None:
-        """Returns the answer. Every ending but success raises `Halt` or a `DeskhandError`.
-
-        It is called again if a correction comes while the run is being checked.
-        """
-
-    async def clean_up(self, ending: Halt) -> Halt:
-        """Tidy up after the checks, however the work has ended, and return the ending."""
-        return ending
-
-    def require_model(self) -> None:
-        """Raise `UsageError` unless there is a model to hear a correction."""
-        raise UsageError(f"A {self.kind} has no model to correct.")
-
-    def stopped(self, reason: str, timeline: Timeline) -> Halt:
-        """Return the ending of a run that was told to stop."""
-        return Halt("cancelled", reason)
-
-    async def ended(self, timeline: Timeline) -> None:  # noqa: B027
-        """Learn from the run, once its result is in the timeline."""
-
-    async def close(self) -> None:  # noqa: B027
-        """Release what the job holds, however the run ends."""
 
 
 class Run:
@@ -104,7 +41,7 @@ class Run:
         self.id = self.folder.name
         self.controller: Controller | None = None
         """Set while the desktop is open."""
-        self._recorder = self._begin(resumed=resume is not None)
+        self._recorder = open_record(self.folder, job, setup, resumed=resume is not None)
         self._deadline = Deadline(setup.settings["timeout"])
         self._pause = Pause(self._deadline)
         self._answer: str | None = None
@@ -126,10 +63,6 @@ class Run:
     def pausing(self) -> bool:
         """Whether a pause is waiting for the action in progress."""
         return self._pause.on and not self.timeline.paused
-
-    @property
-    def _is_lean(self) -> bool:
-        return self._settings["frames"] == "changes"
 
     def stop(self, reason: str = "The run was stopped.") -> None:
         """End the run as `cancelled`. Input stops at once, and keys are released."""
@@ -195,32 +128,8 @@ class Run:
         if self._pause.on != self.timeline.paused and not self.timeline.result:
             self._recorder.emit(Paused(paused=self._pause.on))
 
-    def _begin(self, *, resumed: bool) -> RunRecorder:
-        job, settings = self.job, self._settings
-        journal = Journal(self.folder, self._setup.secrets.redact)
-        journal.listeners += [Logs(self.folder), *([settings["on_event"]] if settings["on_event"] else [])]
-        try:
-            if not resumed:
-                about: dict[str, object] = {
-                    "kind": job.kind,
-                    "task": job.task,
-                    "provider": job.provider,
-                    "model": job.model,
-                }
-                about |= {"run_id": self.id, "desktop": self._setup.target.name, "values": self._redacted(job.given)}
-                journal.append(Started.model_validate(about | {"settings": for_journal(settings)}))
-            recorder = RunRecorder(journal, Timeline.read(self.folder), self._setup.tiles if self._is_lean else None)
-            if resumed:
-                take_stop(self.folder)  # one that came too late for the last attempt
-                if cut_off := recorder.timeline.cut_off:
-                    recorder.emit(Acted(step=cut_off))
-                recorder.emit(Resumed())
-        except BaseException:
-            journal.close()
-            raise
-        return recorder
-
     async def _supervise(self) -> RunResult:
+        """Turn however the work ends into a result, and record that."""
         ending, fault = Halt("succeeded", None), None
         try:
             async with contextlib.AsyncExitStack() as cleanup:
@@ -235,12 +144,13 @@ class Run:
             ending = _as_ending(error)
             fault = error if isinstance(error, UsageError) or not isinstance(error, Exception) else None
         self._working = None  # its error's traceback holds the frames
-        result = await self._record_end(ending)
+        result = await close_record(self._recorder, self._result(ending), self.job, self._settings)
         if fault:
             raise fault
         return result
 
     async def _work(self, cleanup: contextlib.AsyncExitStack) -> None:
+        """Do the job on its desktop. Always raises: every ending, success included, is a `Halt` or an error."""
         settings, recorder = self._settings, self._recorder
         cleanup.push_async_callback(self.job.close)
         cleanup.callback(asyncio.create_task(self._hear_stops()).cancel)
@@ -252,25 +162,8 @@ class Run:
             raise
         if self.job.holds_desktop and not settings["dry_run"] and not self._setup.held:
             cleanup.enter_context(claim(desktop, f"the run {self.id}"))
-        asking = Asking(
-            settings["approval"], settings["approver"], settings["approval_timeout"], settings["wait_for_person"]
-        )
-        gate = Gate(asking, recorder, self._deadline, self._pause)
         rollback = Rollback(desktop) if settings["rollback"] else None
-        policy, secrets, history = self._setup.policy, self._setup.secrets, self.timeline.history
-        controller = Controller(
-            desktop,
-            policy,
-            secrets,
-            recorder,
-            gate=gate,
-            pause=self._pause,
-            rollback=rollback,
-            history=history,
-            screen=self._setup.reader(),
-            carryover=self._setup.carryover,
-        )
-        self.controller = controller
+        self.controller = controller = self._new_controller(desktop, rollback)
         cleanup.callback(setattr, self, "controller", None)
         cleanup.push_async_callback(controller.release)
         cleanup.callback(asyncio.create_task(self._guard_corner(controller)).cancel)
@@ -289,7 +182,7 @@ class Run:
             self._decided = True
             await self._outlast_pause(error)
             if rollback and _as_ending(error).status in ("failed", "stuck", "error"):
-                await self._roll_back(controller, rollback)
+                self._rollback_summary = await roll_back(controller, rollback)
             if not isinstance(error, Halt):
                 raise
             ending = error
@@ -297,6 +190,24 @@ class Run:
         ending = await self.job.clean_up(ending)
         await self._pause.wait()
         raise ending
+
+    def _new_controller(self, desktop: Desktop, rollback: Rollback | None) -> Controller:
+        setup, settings = self._setup, self._settings
+        asking = Asking(
+            settings["approval"], settings["approver"], settings["approval_timeout"], settings["wait_for_person"]
+        )
+        return Controller(
+            desktop,
+            setup.policy,
+            setup.secrets,
+            self._recorder,
+            gate=Gate(asking, self._recorder, self._deadline, self._pause),
+            pause=self._pause,
+            rollback=rollback,
+            history=self.timeline.history,
+            screen=setup.reader(),
+            carryover=setup.carryover,
+        )
 
     async def _work_until_checked(self, controller: Controller, sandbox: Sandbox | None) -> None:
         """Do the job and check it. A correction that the model has not heard by then puts it back to work."""
@@ -306,7 +217,9 @@ class Run:
                 self._answer = await self.job.work(controller, self._recorder, self._deadline)
             await self._pause.wait()
             await controller.release()
-            failures = await self._verify(controller, sandbox)
+            checks = await run_checks(self._settings, controller, sandbox, self.folder, self._answer)
+            failures = [each.detail for each in checks if not each.passed]
+            self._verified = not failures if checks else None
             await self._pause.wait()
             self._decided = not self.timeline.unheard
         if failures:
@@ -328,49 +241,11 @@ class Run:
         await controller.failsafe.wait()
         self.stop(failsafe.REASON)
 
-    async def _verify(self, controller: Controller, sandbox: Sandbox | None) -> list[str]:
-        """Run the checks, and return what those that failed say."""
-        settings, results = self._settings, []
-        if settings["expect_text"]:
-            results.append(await checks.check_text(controller, settings["expect_text"]))
-        if isinstance(settings["check"], str):
-            env = {**settings["env"], "DESKHAND_RUN_DIR": str(self.folder.absolute())}
-            env["DESKHAND_ANSWER"] = (self._answer or "")[:30_000].replace("\0", "")
-            if sandbox:
-                env["DESKHAND_SANDBOX_HOME"] = str(sandbox.home)
-            results.append(await checks.check_command(settings["check"], env))
-        elif settings["check"]:
-            results.append(await checks.check_function(settings["check"]))
-        for checked in results:
-            self._recorder.emit(checked)
-        failures = [checked.detail for checked in results if not checked.passed]
-        self._verified = not failures if results else None
-        return failures
-
-    async def _roll_back(self, controller: Controller, rollback: Rollback) -> None:
-        async def press(chord: str) -> Frame:
-            await controller.act(Proposed(action=Press(keys=chord), reason="Rollback"), full_wait=True)
-            return await controller.frame()
-
-        try:
-            await controller.release()
-            async with Deadline(ROLLBACK_SECONDS).running():
-                summary = await rollback.undo(await controller.observe(), press)
-        except (DeskhandError, Halt) as error:
-            summary = f"Not completed. {error}"
-        self._rollback_summary = f"Rollback: {summary}"
-        with contextlib.suppress(DeskhandError):
-            self._recorder.note(self._rollback_summary)
-
-    def _redacted(self, values: Mapping[str, Value]) -> dict[str, Value]:
-        """Return the values without secrets. A table has lost its secrets as it was read."""
-        return {name: self._setup.secrets.redact(v) if isinstance(v, str) else v for name, v in values.items()}
-
-    async def _record_end(self, ending: Halt) -> RunResult:
-        redact, timeline = self._setup.secrets.redact, self.timeline
+    def _result(self, ending: Halt) -> RunResult:
+        job, redact, timeline = self.job, self._setup.secrets.redact, self.timeline
         said = self._answer if ending.answer is None else ending.answer
         answer, error = (ending.reason, None) if ending.status == "dry_run" else (said, ending.reason)
-        result = RunResult(
+        return RunResult(
             status=ending.status,
             verified=self._verified,
             answer=answer and redact(answer),
@@ -379,30 +254,13 @@ class Run:
             run_id=self.id,
             run_dir=str(self.folder),
             usage=timeline.usage,
-            values=self.job.values and self._redacted(self.job.values),
-            outcome=self.job.outcome and redact(self.job.outcome),
-            halted_in=self.job.halted_in,
-            reuse=self.job.reuse,
-            repair=self.job.repair,
-            warnings=tuple(map(redact, self.job.warnings)) or None,
+            values=job.values and redacted(job.values, self._setup.secrets),
+            outcome=job.outcome and redact(job.outcome),
+            halted_in=job.halted_in,
+            reuse=job.reuse,
+            repair=job.repair,
+            warnings=tuple(map(redact, job.warnings)) or None,
         )
-        try:
-            finished = Finished(result=result)
-            with contextlib.suppress(DeskhandError):  # on a full disk, the caller still gets the result
-                self._recorder.emit(finished)
-            if not timeline.result:
-                timeline.add(finished)
-            # Pictures in the report would take more room than the frames, so only a run that went wrong has them.
-            await asyncio.to_thread(write_reports, timeline, pictures=not (self._is_lean and result.success))
-            if timeline.frame and not result.success and not timeline.halted:
-                await self._recorder.make_whole(timeline.frame)
-            await self.job.ended(timeline)
-        except Exception as failure:  # the journal and the result matter more than the reports
-            why = getattr(failure, "strerror", None) or failure
-            logging.getLogger("deskhand").warning("Cannot write the reports in %s: %s.", self.folder, why)
-        finally:
-            self._recorder.close()
-        return timeline.result or result
 
 
 def _as_ending(error: BaseException) -> Halt:

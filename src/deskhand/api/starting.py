@@ -4,10 +4,10 @@ import asyncio
 from pathlib import Path
 from typing import Unpack, cast
 
-from deskhand.api.reusing import task_job
+from deskhand.api.reusing_job import task_job
 from deskhand.api.run import Run
 from deskhand.api.setup import Setup
-from deskhand.api.tasks import TaskJob
+from deskhand.api.task_job import TaskJob
 from deskhand.core.errors import UsageError
 from deskhand.core.outcomes import RunResult
 from deskhand.runs.timeline import LIVE, Timeline

@@ -62,7 +62,7 @@ def inspect(
 
 
 async def _capture(options: "Options") -> "Frame":
-    from deskhand.api.direct import aconnect
+    from deskhand.api.driver import aconnect
 
     async with aconnect(**options) as driver:
         return await driver.controller.observe()

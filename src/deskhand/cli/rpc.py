@@ -24,7 +24,7 @@ def rpc(
 
 
 async def _serve(options: "Options") -> int:
-    from deskhand.api.direct import aconnect
+    from deskhand.api.driver import aconnect
     from deskhand.servers.rpc import serve
 
     # Files of our own: a thread left blocked inside sys.stdin or sys.stdout makes the interpreter abort at exit.

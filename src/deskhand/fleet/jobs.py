@@ -5,11 +5,11 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path, PurePath
 from typing import Any, cast
 
-from deskhand.api.playing import PlayMode, RoutineJob, routine_setup
-from deskhand.api.reusing import ReusingJob
-from deskhand.api.run import Job
+from deskhand.api.job import Job
+from deskhand.api.reusing_job import ReusingJob
+from deskhand.api.routine_job import PlayMode, RoutineJob, routine_setup
 from deskhand.api.setup import Setup
-from deskhand.api.tasks import TaskJob
+from deskhand.api.task_job import TaskJob
 from deskhand.core.errors import ActionError, UsageError
 from deskhand.core.outcomes import Halt
 from deskhand.fleet import sealing

@@ -13,7 +13,7 @@ from time import monotonic
 from filelock import FileLock, Timeout
 
 from deskhand.api.setup import Setup
-from deskhand.api.tasks import model_for
+from deskhand.api.task_job import model_for
 from deskhand.core.errors import UsageError
 from deskhand.core.text import count
 from deskhand.core.threads import in_daemon_thread

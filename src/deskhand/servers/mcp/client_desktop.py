@@ -12,7 +12,7 @@ from typing import Any
 
 from mcp_types import CallToolResult
 
-from deskhand.api.named import ModelSteps
+from deskhand.api.model_steps import ModelSteps
 from deskhand.control.claim import claim
 from deskhand.control.commands import FindText, Input, Screenshot, parse_command
 from deskhand.control.controller import Cleared, Controller

@@ -10,8 +10,8 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from deskhand.api.playing import PlayMode, RoutineJob
-from deskhand.api.run import Job
+from deskhand.api.job import Job
+from deskhand.api.routine_job import PlayMode, RoutineJob
 from deskhand.api.setup import Setup
 from deskhand.core.documents import suggest
 from deskhand.core.errors import UsageError

@@ -24,7 +24,7 @@ from mcp_types import (
 from pydantic import AliasChoices, Field, ValidationError
 
 import deskhand
-from deskhand.api.reusing import task_job
+from deskhand.api.reusing_job import task_job
 from deskhand.api.setup import Setup
 from deskhand.control.commands import Params
 from deskhand.core.actions import explain
@@ -85,7 +85,9 @@ class DeskhandServer:
         """Needs no key and contacts no desktop. `named` defaults to the desktop in the user's settings, if any."""
         settings = load_settings(options)
         self.env = settings["env"]
-        self._caps: dict[str, float] = {name: settings[name] for name in ("step_limit", "timeout") if name in settings["chosen"]}
+        self._caps: dict[str, float] = {
+            name: settings[name] for name in ("step_limit", "timeout") if name in settings["chosen"]
+        }
         named = named or ([settings["desktop"]] if isinstance(settings["desktop"], str) else [])
         # Each run gets its own desktop in place of this one, which only spares `Setup` from looking for a default.
         standing: Settings = {"desktop": "sandbox", "wait_for_person": True, "runs_dir": _runs_dir(settings)}

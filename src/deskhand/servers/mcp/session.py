@@ -7,7 +7,8 @@ from typing import Any
 
 from mcp_types import CallToolResult
 
-from deskhand.api.run import Job, Run
+from deskhand.api.job import Job
+from deskhand.api.run import Run
 from deskhand.api.setup import Setup
 from deskhand.control.controller import Controller
 from deskhand.control.deadline import Deadline

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from mcp_types import CallToolResult
 
-from deskhand.api.run import Job, Run
+from deskhand.api.job import Job
+from deskhand.api.run import Run
 from deskhand.api.setup import Setup
 from deskhand.safety.credentials import Destination
 from deskhand.servers.mcp import replies

@@ -6,8 +6,8 @@ from functools import partial
 
 from deskhand.agent.agent import Agent
 from deskhand.agent.limits import Limits
-from deskhand.api.named import ModelSteps
-from deskhand.api.run import Job
+from deskhand.api.job import Job
+from deskhand.api.model_steps import ModelSteps
 from deskhand.api.setup import Setup
 from deskhand.control.controller import Controller
 from deskhand.control.deadline import Deadline

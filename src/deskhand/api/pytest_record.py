@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from deskhand.api.blocking import Driver, driving
-from deskhand.api.direct import connected
+from deskhand.api.driver import connected
 from deskhand.api.locators import LocatorError
 from deskhand.core.events import Finished, Started
 from deskhand.core.outcomes import RunResult

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from deskhand.api.job import Job
 from deskhand.api.launch import launch, require_launchable
-from deskhand.api.run import Job
 from deskhand.api.setup import Setup
 from deskhand.control.controller import Controller
 from deskhand.control.deadline import Deadline

@@ -5,10 +5,10 @@ import contextlib
 import logging
 from dataclasses import replace
 
-from deskhand.api.playing import PlayMode, RoutineJob
-from deskhand.api.run import Job
+from deskhand.api.job import Job
+from deskhand.api.routine_job import PlayMode, RoutineJob
 from deskhand.api.setup import Setup
-from deskhand.api.tasks import TaskJob, require_task
+from deskhand.api.task_job import TaskJob, require_task
 from deskhand.control.controller import Controller
 from deskhand.control.deadline import Deadline
 from deskhand.core.errors import UsageError
