@@ -19,6 +19,14 @@ def test_help_loads_nothing_heavy():
     assert not {"numpy", "pydantic", "langgraph", "openai", "anthropic", "cv2"} & set(loaded)
 
 
+def test_playing_loads_nothing_for_models_learning_or_servers():
+    program = "import sys, deskhand.cli.app as cli\ntry: cli.main(['play', 'none.yaml'])\nfinally: print(*sys.modules)"
+    loaded = set(subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split())
+    ours = {f"deskhand.{name}" for name in ("agent", "learning", "servers", "models.open", "runs.memory")}
+    assert "deskhand.routines.player" in loaded
+    assert not loaded & {*ours, "httpx2", "jinja2", "openpyxl"}
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(command, capsys):
     with pytest.raises(SystemExit) as ended:

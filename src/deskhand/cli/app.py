@@ -49,6 +49,8 @@ def main(arguments: Sequence[str] | None = None, command: App = app) -> NoReturn
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a screen's text may not fit the terminal's encoding
             stream.reconfigure(errors="backslashreplace")
+    # Or the threads of NumPy's BLAS spin for a tenth of a second after it is imported, on a core that reading needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     if verbose:
         _log_errors_in_full()
     try:

@@ -34,7 +34,7 @@ AnyButton = Annotated[Button, BeforeValidator(_lower)]
 
 
 class Params(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class At(Params):

@@ -42,7 +42,7 @@ def explain(error: ValidationError) -> str:
 class BaseAction(BaseModel):
     """What all actions share. Building one with a bad value raises `ActionError`."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     sends_input: ClassVar[bool] = True
 
@@ -294,7 +294,7 @@ Action = Annotated[
     Field(discriminator="type"),
 ]  # fmt: skip
 
-_ACTION: TypeAdapter[Action] = TypeAdapter(Action)
+_ACTION: TypeAdapter[Action] = TypeAdapter(Action, config=ConfigDict(defer_build=True))
 
 
 def parse_action(fields: object) -> Action:

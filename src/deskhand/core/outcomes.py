@@ -16,7 +16,8 @@ Status = Literal[
 class Record(BaseModel):
     """A value that journals store: it may gain a field with a default, but never loses or renames one."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    # Each class is built on first use, since a command uses few of them and should start at once.
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 Rows = list[dict[str, str]]

@@ -7,9 +7,8 @@ import re
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
 from deskhand.core.errors import UsageError
@@ -21,6 +20,9 @@ from deskhand.runs.files import write_private
 from deskhand.runs.logs import summarise
 from deskhand.runs.timeline import LIVE, Entry, Timeline
 from deskhand.vision import encode
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 REPORT = "report.html"
 METADATA = "metadata.json"
@@ -162,7 +164,10 @@ def _markdown_text(value: object) -> str:
 
 
 @cache
-def _templates() -> Environment:
+def _templates() -> "Environment":
+    # Slow to import. Here, that happens while a run waits for its first reading of the screen.
+    from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
     templates = Environment(
         loader=PackageLoader("deskhand.runs"),
         autoescape=select_autoescape(["html"]),

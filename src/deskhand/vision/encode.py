@@ -12,7 +12,6 @@ from typing import cast
 import cv2
 import numpy as np
 from isal import isal_zlib
-from PIL import Image, ImageOps, UnidentifiedImageError
 
 from deskhand.core.errors import UsageError
 from deskhand.core.frame import Frame, Pixels
@@ -50,6 +49,8 @@ def decode(data: bytes) -> Frame:
 
 def load(path: Path) -> Frame:
     """Read a screenshot that a person has saved. What is transparent in it becomes white."""
+    from PIL import Image, ImageOps, UnidentifiedImageError  # slow to import, and no run needs it
+
     too_large = UsageError(f"{path} is past the limit of {MOST_PIXELS:,} pixels, the area of a 7680x4320 screen.")
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
