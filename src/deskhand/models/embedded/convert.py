@@ -1,8 +1,8 @@
 """Turn a Llama-style safetensors folder into a GGUF file, without torch.
 
 llama.cpp's own converter needs torch and transformers: gigabytes, for what is a renaming, a reordering of two
-matrices in each layer, and a rounding. Only the plain Llama layout with a byte-level BPE tokenizer is handled. Anything
-else is refused by name, because a wrong conversion loads well and then answers nonsense.
+matrices in each layer, and a rounding. Only the layouts of Llama and SmolLM3 with a byte-level BPE tokenizer are
+handled. Anything else is refused by name, because a wrong conversion loads well and then answers nonsense.
 """
 
 import json
@@ -24,12 +24,16 @@ VERSION = 1
 _QUANTUM = 32
 _ROWS_AT_ONCE = 1024
 _Type = gguf.GGMLQuantizationType
+_LLAMA_WORDS = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
+    r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
 
 
 def check(folder: Path) -> None:
     """Refuse, from the small files alone, a model that `convert` would get wrong."""
     config = _json(folder / "config.json")
-    if config.get("model_type") != "llama":
+    if config.get("model_type") not in ("llama", "smollm3"):
         problem = f"its architecture is {config.get('model_type')!r}"
     elif config.get("rope_scaling") or config.get("attention_bias") or config.get("quantization_config"):
         problem = "it has scaled positions, biases or quantized weights"
@@ -44,7 +48,7 @@ def convert(folder: Path, target: Path, between: Callable[[], None] = lambda: No
     """`between` is called before each tensor, and may raise to stop the work."""
     check(folder)
     config = _json(folder / "config.json")
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, config["model_type"])
     try:
         _describe(writer, config)
         _add_tokenizer(writer, folder, config)
@@ -94,8 +98,10 @@ def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 def _pre_tokenizer(tokenizer: dict[str, Any]) -> str | None:
     """llama.cpp's name for the way in which this tokenizer cuts text into words."""
     first = tokenizer.get("pre_tokenizer") or {}
-    stages = tuple(stage.get("type") for stage in first.get("pretokenizers", [first]))
-    known = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
+    stages = tuple(
+        stage.get("pattern", {}).get("Regex") or stage.get("type") for stage in first.get("pretokenizers", [first])
+    )
+    known = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2", (_LLAMA_WORDS, "ByteLevel"): "llama-bpe"}
     return known.get(stages) if tokenizer.get("model", {}).get("type") == "BPE" else None
 
 
