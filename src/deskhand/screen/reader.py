@@ -10,6 +10,7 @@ from deskhand.core.frame import Frame
 from deskhand.screen.relations import reconciled
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision.detector import Detections, Detector
+from deskhand.vision.magnified import at_half_size, is_magnified
 from deskhand.vision.ocr import Recogniser
 from deskhand.vision.yolo import Yolo
 
@@ -23,7 +24,7 @@ class ScreenReader:
     def __init__(self, recogniser: Path | None = None, yolo: Path | None = None) -> None:
         if recogniser and not recogniser.is_file():
             raise UsageError(f"There is no recogniser at {recogniser}.")
-        self._detector, self._recogniser = Detector(), Recogniser(recogniser)
+        self._detector, self._at_half_size, self._recogniser = Detector(), Detector(), Recogniser(recogniser)
         self._yolo = Yolo(yolo) if yolo else None
         self._recent: list[Snapshot] = []
         """The last few, since a check compares the screen with the one before an input."""
@@ -35,6 +36,7 @@ class ScreenReader:
             snapshot = next((each for each in self._recent if each.frame is frame), None)
             if not snapshot:
                 found = self._detector.detect(frame)
+                found = at_half_size(frame, found, self._at_half_size) if is_magnified(found) else found
                 found = replace(found, controls=self._yolo.controls(frame)) if self._yolo else found
                 snapshot = self.assemble(frame, reconciled(found, frame))
             self._recent = [snapshot, *(each for each in self._recent if each is not snapshot)][:3]
