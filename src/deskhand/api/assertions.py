@@ -139,6 +139,6 @@ class AsyncAssertions:
         try:
             async with failing(self._actor, what, *self._target.naming, self._target.within, *more):
                 await waiting.uncover(self._actor.controller)
-                await answers.settle(self._actor, look, self._actor.last, timeout)
+                await answers.until_judged(self._actor, look, self._actor.last, timeout)
         except LocatorError as error:
             raise ExpectationError(str(error)) from error

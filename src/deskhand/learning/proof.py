@@ -1,6 +1,5 @@
 """Try each learned step against the run's own frames, as playing would, and say what that proves. Blocks."""
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from deskhand.learning.recorded import Shot, Snapshots
 from deskhand.locators import expectations, locate
 from deskhand.routines import steps, template
 from deskhand.routines.forms import Expect, Target
-from deskhand.screen.queries import Miss
+from deskhand.screen.queries import Miss, passes
 
 _COPIES = ("ctrl+c", "ctrl+x", "super+c", "super+x", "ctrl+shift+c", "ctrl+insert")
 _PASTES = ("ctrl+v", "super+v", "ctrl+shift+v", "shift+insert")
@@ -74,9 +73,7 @@ class Prover:
         target = first.step.aimed if first and isinstance(first.step, steps.Aimed) and not first.step.scroll else None
         if not target or target is UNDESCRIBED or template.names(" ".join(target.naming)):
             return True
-        with contextlib.suppress(Miss):
-            return bool(locate.by_reading(target.filled(self._values), self.snapshots.of(drafts[-1].done.after)))
-        return False
+        return passes(locate.by_reading, target.filled(self._values), self.snapshots.of(drafts[-1].done.after))
 
     def _fault(self, draft: Draft) -> str | None:
         step = draft.step
@@ -97,10 +94,7 @@ class Prover:
         )
 
     def _holds(self, expect: Expect, shot: Shot) -> bool:
-        with contextlib.suppress(Miss):
-            expectations.words_at(expect.filled(self._values), self.snapshots.of(shot))
-            return True
-        return False
+        return passes(expectations.words_at, expect.filled(self._values), self.snapshots.of(shot))
 
 
 def _doubts(draft: Draft, earlier: Sequence[Draft]) -> list[str]:

@@ -60,7 +60,7 @@ async def confirm(actor: Actor, expect: Expect, sent: Input | None, patience: fl
         return news
 
     if expect != Expect() or watched:
-        await settle(actor, judge, sent, patience)
+        await until_judged(actor, judge, sent, patience)
     if sent and watched and sent.last and not shows:
         await waiting.throughout(actor, judge, min(LAST_SECONDS, patience), patience)
         before, now = await actor.controller.snapshot(sent.before), await actor.controller.snapshot()
@@ -70,7 +70,7 @@ async def confirm(actor: Actor, expect: Expect, sent: Input | None, patience: fl
         sent.closed = sent.closed or shows or sent.last
 
 
-async def settle(actor: Actor, judge: Judge, sent: Input | None, patience: float) -> None:
+async def until_judged(actor: Actor, judge: Judge, sent: Input | None, patience: float) -> None:
     """Wait until `judge` is content and, if only by what was there before `sent`, until that has been answered."""
     screen, lapsed = actor.controller.screen, False
 

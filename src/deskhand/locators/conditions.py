@@ -1,7 +1,6 @@
 """Decide by the screen which way to go. What cannot be told is never a no."""
 
 import asyncio
-import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +10,7 @@ from deskhand.locators import answers, expectations, locate, trouble, waiting
 from deskhand.locators.actor import Actor
 from deskhand.locators.targets import Expect, Target
 from deskhand.screen import dialogs
-from deskhand.screen.queries import Doubt, Miss, Trouble
+from deskhand.screen.queries import Doubt, Miss, Trouble, passes
 from deskhand.screen.reader import ScreenReader
 from deskhand.vision import onnx
 
@@ -40,10 +39,7 @@ class Sign:
 
     def shows(self, frame: Frame, screen: ScreenReader) -> bool:
         """Return whether it is surely there."""
-        with contextlib.suppress(Miss):
-            self.places(frame, screen)
-            return True
-        return False
+        return passes(self.places, frame, screen)
 
 
 async def is_shown(actor: Actor, sign: Sign, seconds: float) -> bool:
@@ -91,7 +87,7 @@ async def first_shown(actor: Actor, signs: Sequence[Sign], patience: float) -> i
             raise Miss(f"saw none of its cases in {patience:g} s: it {'; it '.join(map(str, misses))}")
         return False
 
-    await answers.settle(actor, judge, sent, patience)
+    await answers.until_judged(actor, judge, sent, patience)
     return chosen
 
 

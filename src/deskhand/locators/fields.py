@@ -5,6 +5,7 @@ import contextlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from time import monotonic
 
 from deskhand.core.actions import Click, Press, Type
@@ -19,13 +20,14 @@ from deskhand.screen.fields import count_marks, glyphs, has_gained_ring, selecti
 from deskhand.screen.parts import INPUTS, Control, words_of
 from deskhand.screen.queries import Found, Miss, Trouble
 from deskhand.screen.snapshot import Snapshot
+from deskhand.vision.changes import clear_changes
 
 _MASK = re.compile(r"[\W_0mdyhjta]*", re.IGNORECASE)
 """What an emptied field may still show: "0.00", "__/__", "mm/dd/yyyy"."""
 _REFORMATS = "If the field reformats it, say what it should show with `expect: {value: ...}`."
 _CLEAR_SECONDS = 1.0
-_SUGGESTION_SECONDS = 0.08
-"""For a list of suggestions to show, once the text has settled. GTK waits 0.1 s from the last key."""
+_SUGGESTION_SECONDS = 0.11
+"""For a list of suggestions to show, once the text has. GTK waits 0.1 s from the last key."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +143,7 @@ class _Filling:
             if left == 1:
                 await self._type_last(typing)
                 break
-            await self._actor.send(typing, "in part")
+            await self._actor.send(typing, "in part", settle=partial(self._has_changed, before))
             if not self._field.hidden and not await waiting.changes_within(
                 self._controller, before, self._place.grow(-3), self._patience
             ):
@@ -149,13 +151,19 @@ class _Filling:
         await self._require_front()
 
     async def _type_last(self, typing: Type) -> None:
-        """The field is read while the screen settles."""
+        """Type the last word, and read the field while any suggestions have their time to come."""
+        shown = 0.0
 
         def holds_it(frame: Frame) -> bool:
+            nonlocal shown
+            shown = monotonic()
             return not complaint(self._record, self._controller.screen.read(frame).field_at(self._place), frame)
 
-        await self._actor.send(typing, self._role, settle=holds_it if self._entry.checked else True)
-        await asyncio.sleep(_SUGGESTION_SECONDS)
+        await self._actor.send(typing, self._role, settle=holds_it)
+        await asyncio.sleep((shown or monotonic()) + _SUGGESTION_SECONDS - monotonic())
+
+    def _has_changed(self, before: Frame, now: Frame) -> bool:
+        return bool(clear_changes(before.crop(self._place.grow(-3)), now.crop(self._place.grow(-3))))
 
     async def _opens_list(self) -> bool:
         if await focus.with_caret(self._actor, [self._field], self._before.frame, _CLEAR_SECONDS / 2):
@@ -210,7 +218,7 @@ class _Filling:
                 shown is not None
                 and len(shown) < len(record.typed)
                 and record.typed.startswith(shown)
-                and not (now.cut_off or _is_pale(now, record.typed))
+                and not (now.cut_off or _may_be_value(now, record.typed))
             ):
                 raise Miss("")  # the application is still taking the keys
             return now
@@ -226,7 +234,7 @@ class _Filling:
             return
         now = (await self._controller.snapshot()).field_at(self._place)
         # A copy comes from whatever has the focus, so it cannot speak for a field that is seen to be empty.
-        blank = now.is_empty and not _is_pale(now, record.typed)
+        blank = now.is_empty and not _may_be_value(now, record.typed)
         if not (record.secret or now.hidden or blank) and (copied := await self._copy()) is not None:
             if copied.replace("\r\n", "\n") in (record.typed, record.value):
                 record.reading = (await self._controller.snapshot()).field_at(self._place).value
@@ -252,7 +260,7 @@ class _Filling:
         return copied or None
 
 
-def _is_pale(field: Control, text: str) -> bool:
+def _may_be_value(field: Control, text: str) -> bool:
     """Return whether what passes for a placeholder is much like the text, and so may be only pale."""
     return bool(field.is_empty and (words := words_of(field.lines)) and matching.resembles(words.text, text))
 

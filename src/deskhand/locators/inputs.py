@@ -10,7 +10,7 @@ from deskhand.locators import expectations, fields, waiting
 from deskhand.locators.actor import Actor, Input
 from deskhand.locators.targets import Expect
 from deskhand.screen.parts import INPUTS, TOGGLES
-from deskhand.screen.queries import Found, Miss
+from deskhand.screen.queries import Found, Miss, passes
 
 _HARMLESS = (*INPUTS, *TOGGLES, "slider", "scrollbar")
 """A click on one of these commits nothing."""
@@ -104,10 +104,7 @@ async def leave_field(actor: Actor, towards: Found | None = None, role: Role = "
         return False
 
     def kept(frame: Frame) -> bool:
-        with contextlib.suppress(Miss):
-            fields.require_held(actor, actor.controller.screen.read(frame))
-            return True
-        return False
+        return passes(fields.require_held, actor, actor.controller.screen.read(frame))
 
     await actor.send(Press(keys="tab"), role, settle=False)
     await waiting.changes_within(

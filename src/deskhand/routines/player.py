@@ -153,7 +153,7 @@ class Player:
     async def catch_up(self, turn: Turn, sent: Sent) -> None:
         """Finish a step that an earlier process had begun. Nothing that it may have sent is sent again."""
         async with self.taking(turn, ""):
-            self.actor.last = await self.attended(lambda: uncertain.settle(self.actor, turn, sent, self._recorder))
+            self.actor.last = await self.attended(lambda: uncertain.catch_up(self.actor, turn, sent, self._recorder))
 
     async def finish(self) -> None:
         """After the last step, see that its field has kept its text, and that its input is not refused."""

@@ -19,10 +19,10 @@ from deskhand.routines.turn import Turn
 from deskhand.runs.frames import read_frame
 from deskhand.runs.recorder import RunRecorder
 from deskhand.screen.parts import INPUTS
-from deskhand.screen.queries import Miss
+from deskhand.screen.queries import Miss, passes
 
 
-async def settle(actor: Actor, turn: Turn, last: Sent, recorder: RunRecorder) -> Input:
+async def catch_up(actor: Actor, turn: Turn, last: Sent, recorder: RunRecorder) -> Input:
     """Return the last input of an earlier process, once it has led where it should. Raises `Halt` or `Miss`."""
     before, found = read_frame(recorder.folder / last.before), None
     if turn.target:
@@ -56,17 +56,11 @@ async def went_through(actor: Actor, turn: Turn, sent: Input) -> bool:
             proofs += [each.sign(turn.values).expect for each in following.conditions if not each.target]
     judge = functools.partial(expectations.judge, screen=actor.controller.screen, sent=sent)
 
-    def holds(expect: targets.Expect, frame: Frame) -> bool:
-        with contextlib.suppress(Miss):
-            judge(expect, frame)
-            return True
-        return False
-
     def look(frame: Frame) -> None:
-        if not any(holds(each, frame) for each in proofs):
+        if not any(passes(judge, each, frame) for each in proofs):
             raise Miss("")
 
-    proofs = await asyncio.to_thread(lambda: [each for each in proofs if not holds(each, sent.before)])
+    proofs = await asyncio.to_thread(lambda: [each for each in proofs if not passes(judge, each, sent.before)])
     with contextlib.suppress(Miss, DesktopError):
         return bool(proofs and await waiting.until(actor, look, turn.patience))
     return False

@@ -90,7 +90,8 @@ class Journal:
             written = 0
             while written < len(line):
                 written += self._file.write(line[written:])
-            if isinstance(event, Intended | Finished):
+            # An input that only prepares can be sent again, so a power cut may take its line.
+            if isinstance(event, Finished) or (isinstance(event, Intended) and event.proposed.role != "to prepare"):
                 os.fsync(self._file.fileno())
         self._whole += len(line)
         for listener in list(self.listeners):

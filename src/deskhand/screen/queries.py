@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
+from typing import ParamSpec
 
 from deskhand.core.geometry import Point, Rect
 from deskhand.screen import dialogs, matching
@@ -29,6 +30,8 @@ _ALSO = {
 }
 """What a `kind` also stands for, where nothing of that very kind has those words."""
 
+Arguments = ParamSpec("Arguments")
+
 
 class Miss(Exception):
     """The screen is not as it is needed. The message follows "Step 4 (click "Save")"."""
@@ -48,6 +51,15 @@ class Doubt(Miss):
 
 class Trouble(Miss):
     """A miss after which there is no use in looking again: a refusal that goes away has still been given."""
+
+
+def passes(check: Callable[Arguments, object], *args: Arguments.args, **kwargs: Arguments.kwargs) -> bool:
+    """Return whether a check raises no `Miss`."""
+    try:
+        check(*args, **kwargs)
+    except Miss:
+        return False
+    return True
 
 
 @dataclass(frozen=True)
