@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskhand.models.planner.clauses import VERBS, split, with_secrets
-from deskhand.models.planner.performer import keys_of
+from deskhand.models.planner.clauses import VERBS, keys_of, split, with_secrets
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,22 @@ def target_of(control: Control, snapshot: Snapshot, verb: str) -> Target | None:
     return cast(Target | None, report.target_for(control, snapshot))
 
 
+def verbs_for(snapshot: Snapshot, redact: Callable[[str], str]) -> dict[str, Json]:
+    """Return the fields of each verb, which takes only the targets that are there for it."""
+    controls = [each for each in snapshot.controls if not each.dimmed and (each.name or each.kind in INPUTS + TOGGLES)]
+    texts = Counter(text.text for text in snapshot.texts if text.kind == "text" and not text.cut_off)
+    named = {"menu": verbs.fields_of("menu")}
+    for verb in ("click", *_KINDS):
+        own = [each for each in controls if verb == "click" or each.kind in _KINDS[verb]][:_MOST_TARGETS]
+        found = [target_of(each, snapshot, verb) for each in own]
+        for text, times in texts.items() if verb == "click" else ():
+            found += [text if times == 1 else {"text": text, "nth": n + 1} for n in range(times)]
+        if targets := {str(each): each for each in found if each and redact(str(each)) == str(each)}:
+            fields = verbs.fields_of(verb, {"enum": list(targets.values())[:_MOST_TARGETS]})
+            named[verb] = fields | (offer.CLICK_FIELDS if verb == "click" else {})
+    return named
+
+
 def middle(snapshot: Snapshot) -> Point:
     """Return where to turn the wheel: over words of the window in front, since a list's value would change under it."""
     window = dialogs.front(snapshot)
@@ -87,11 +103,11 @@ class NamesModel(Model):
         return proposal.model_copy(update={"actions": tuple(placed)})
 
     async def _ask(self, observation: Observation, snapshot: Snapshot, view: View) -> Completion:
-        text, schema = await asyncio.to_thread(
-            lambda: (self._text(observation, snapshot, view), self._schema(observation, snapshot))
+        text, named = await asyncio.to_thread(
+            lambda: (self._text(observation, snapshot, view), verbs_for(snapshot, observation.redact))
         )
         messages = [{"role": "system", "content": self._system}, {"role": "user", "content": text}]
-        return await self._chat(messages, schema, observation)
+        return await self._chat(messages, offer.schema(offer.WITHOUT_POINTS, named, self._excluded), observation)
 
     def _text(self, observation: Observation, snapshot: Snapshot, view: View) -> str:
         changes = words.what_changed(self._last, snapshot)[: self._room // 4] if self._last else ""
@@ -103,24 +119,6 @@ class NamesModel(Model):
             f"The screen now:\n{words.in_words(snapshot, self._room)}",
         ]
         return observation.redact("\n\n".join(filter(None, sections)))
-
-    def _schema(self, observation: Observation, snapshot: Snapshot) -> Json:
-        """Return a schema in which each verb takes only the targets that are there for it."""
-        controls = [
-            each for each in snapshot.controls if not each.dimmed and (each.name or each.kind in INPUTS + TOGGLES)
-        ]
-        texts = Counter(text.text for text in snapshot.texts if text.kind == "text" and not text.cut_off)
-        named = {"menu": verbs.fields_of("menu")}
-        for verb in ("click", *_KINDS):
-            own = [each for each in controls if verb == "click" or each.kind in _KINDS[verb]][:_MOST_TARGETS]
-            found = [target_of(each, snapshot, verb) for each in own]
-            for text, times in texts.items() if verb == "click" else ():
-                found += [text if times == 1 else {"text": text, "nth": n + 1} for n in range(times)]
-            targets = {str(each): each for each in found if each and observation.redact(str(each)) == str(each)}
-            if targets:
-                fields = verbs.fields_of(verb, {"enum": list(targets.values())[:_MOST_TARGETS]})
-                named[verb] = fields | (offer.CLICK_FIELDS if verb == "click" else {})
-        return offer.schema(offer.WITHOUT_POINTS, named, self._excluded)
 
 
 def _placed(action: Action, snapshot: Snapshot) -> Action:

@@ -11,6 +11,7 @@ from deskhand.vision.ocr import Text
 MOST_CHARACTERS = 12_000
 _MOST_ROWS = 30
 _MOST_CHANGES = 25
+_LONGEST_VALUE = 1500
 
 
 def in_words(snapshot: Snapshot, limit: int = MOST_CHARACTERS) -> str:
@@ -52,7 +53,9 @@ def _contents(snapshot: Snapshot, window: Window | None) -> list[str]:
         for each in snapshot.controls
         if each.kind not in ("heading", "scrollbar") and (each.name or each.kind != "icon") and not each.dimmed
     ]
-    things: list[Control | Text] = [*controls, *report.remaining(snapshot)]
+    areas = [each.rect for each in controls if each.kind == "area" and len(each.value or "") <= _LONGEST_VALUE]
+    texts = [text for text in report.remaining(snapshot) if not any(area.holds(text.rect) for area in areas)]
+    things: list[Control | Text] = [*controls, *texts]
     lines = [
         _control(each, snapshot) if isinstance(each, Control) else _text(each)
         for each in in_reading_order(things)
@@ -71,7 +74,7 @@ def _control(control: Control, snapshot: Snapshot) -> str:
     if (len(twins) > 1 or not control.name) and (target := report.target_for(control, snapshot)):
         said = f"{control.kind} {json.dumps(target, ensure_ascii=False)}"
     if control.kind in INPUTS:
-        said += " = (hidden)" if control.hidden else f" = {_quoted((control.value or '')[:1500])}"
+        said += " = (hidden)" if control.hidden else f" = {_quoted((control.value or '')[:_LONGEST_VALUE])}"
     elif control.checked is not None:
         said += " ticked" if control.checked else " not ticked"
     states = {"selected": control.selected, "disabled": not control.enabled, "unsure": control.unsure}

@@ -1,19 +1,18 @@
-"""What on the screen a clause names, and which of its words could go into a form. The one text matcher decides."""
+"""What on the screen a clause names. The one text matcher decides."""
 
 import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from itertools import groupby
 from typing import NamedTuple, cast
 
-from deskhand.core.actions import Target
+from deskhand.core.actions import Press, Target
 from deskhand.core.geometry import Rect
 from deskhand.models.names import target_of
-from deskhand.models.planner.clauses import Clause, Word
+from deskhand.models.planner.clauses import Clause, Word, keys_of
 from deskhand.screen import dialogs, matching, queries
-from deskhand.screen.parts import FIELDS, INPUTS, Control, in_rows
+from deskhand.screen.parts import INPUTS, Control, in_rows
 from deskhand.screen.queries import Found, Miss, Query
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision.ocr import Text
@@ -30,7 +29,6 @@ _MEANINGS = {word: group for group in _SYNONYMS for word in group} | {"confirm":
 _CONFIRMING = re.compile(
     r"ok(ay)?|yes|submit|apply|confirm|done|continue|save|send|go|next|add|search|(log|sign) ?in", re.I
 )
-_LINKING = ("is", "to", "as", "of", "with", ":", "=", "field", "box", "the")
 
 
 class Match(NamedTuple):
@@ -49,6 +47,11 @@ class Screen:
     @cached_property
     def texts(self) -> list[Text]:
         return [text for text in self.snapshot.texts if not self._is_echo(text.rect)]
+
+    @cached_property
+    def without_echo(self) -> Snapshot:
+        found = self.snapshot.found
+        return replace(self.snapshot, found=replace(found, texts=[e for e in found.texts if not self._is_echo(e.rect)]))
 
     def rows(self, since: "Screen | None" = None) -> list[str]:
         """Return the text a line at a time: all of it, or what is new."""
@@ -171,39 +174,12 @@ def _runs(clause: Clause) -> Iterator[list[Word]]:
                 yield run
 
 
-def caption(clause: Clause, name: str) -> list[Word]:
-    """Return the words with which the clause names a field."""
-    own = [matching.skeleton(part) for part in name.split()]
-    unused = [word for word in clause.words if not word.used]
-    words = [word for word in unused if matching.skeleton(word.text) in own and not word.is_filler]
-    whole = [word for word in unused if name and matching.closeness(name, matching.literal(word.text))]
-    return whole[:1] or [word for word in words if not word.quoted and (len(words) == len(own) or not word.is_name)]
+def button(clause: Clause, screen: Screen, wanted: list[Word]) -> Match | None:
+    match = bind(clause, screen, wanted)
+    return match if match and match.found[0].kind in ("button", "link") else None
 
 
-def values(clause: Clause, captions: list[Word]) -> list[list[Word]]:
-    """Return what could be typed: each quotation, each run of names, and each run of other words but filler."""
-
-    def sort(word: Word) -> object:
-        return None if word.used or word.is_filler or word in captions else word if word.quoted else word.is_name
-
-    return [list(run) for key, run in groupby(clause.words, sort) if key is not None]
-
-
-def beside(clause: Clause, named: list[Word], runs: list[list[Word]]) -> list[Word] | None:
-    """Return the value that the clause puts right by a field's name: 'city "Oslo"', or '"Oslo" as the city'."""
-    words = [word for word in clause.words if word.plain not in _LINKING or word in named]
-    start, end = (words.index(named[0]), words.index(named[-1])) if named else (0, len(words))
-    after = next((run for run in runs if run[0] in words[end + 1 : end + 2]), None)
-    ahead = [word for word in words[:start] if word.plain not in ("in", "into", "for")][-1:]
-    before = next((run for run in runs if run[-1] in ahead), None)
-    leads = before and re.search(r"\b(as|in|into|for)\b", clause.task[before[-1].end : named[0].start])
-    return before if leads else after
-
-
-def fields(clause: Clause, screen: Screen) -> dict[str, Control]:
-    """Return the fields and lists that a clause may be about, each under a name of its own."""
-    found = screen.controls(*FIELDS, "list")
-    if clause.ordinal and not any(caption(clause, screen.name(each)) for each in found):
-        found = found[clause.ordinal - 1 : clause.ordinal]
-    names = [screen.name(each) or each.kind for each in found]
-    return {name + f" {n + 1}" * (names.count(name) > 1): found[n] for n, name in enumerate(names)}
+def sends(clause: Clause, screen: Screen) -> bool:
+    """Return whether a clause would send the form that shows, as "click OK" does."""
+    match = button(clause, screen, [*clause.left, clause.verb]) if clause.intent != "type" else None
+    return bool(match and match.found[0].control in screen.confirmers()) or keys_of(clause) == [Press(keys="enter")]

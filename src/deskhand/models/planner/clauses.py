@@ -4,7 +4,12 @@ Shown a whole task, a small model presses Submit first and fills in the form aft
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+
+from deskhand.core.actions import Press
+from deskhand.core.errors import ActionError
+from deskhand.core.keys import parse_chord
 
 _INTENTS = {
     "click": "click double-click right-click press hit tap push select choose pick tick check untick uncheck deselect "
@@ -34,11 +39,10 @@ _QUOTED = _SECRET + r"""|(?<!\w)(?:"[^"]*"|“[^”]*”|`[^`]+`|'.+?'(?!\w))"""
 _WORD = re.compile(rf"(?s)(?P<quoted>{_QUOTED})|[^\s,;]+?(?:,\d+)*(?=[.:?!]?(?:[\s,;]|$))|[.,;:?!\n]")
 _OPENER = re.compile(r"(?im)(^|(?<=[.!?] ))\s*((can|could|would) you|i (want|need)( you)? to|\d+[.)]|[-*])\s")
 _LEAD_IN = re.compile(r"(in )?(the (following )?(text|command) |the following )?(: )?")
-JUDGEMENT = re.compile(
-    r"(?i)\b(if|unless|until|except|not(?! now)|other than|similar|opposite|most|least|every|all|value of|\w+er than"
-    r"|(larg|small|bigg|high|low|old|new|long|short|cheap|earli|lat|great|clos|near)est|(left|right) of)\b"
+_COMPARISON = re.compile(
+    r"\b(similar|opposite|most|least|every|all|value of|\w+er than|(left|right) of"
+    r"|(larg|small|bigg|high|low|old|new|long|short|cheap|earli|lat|great|clos|near)est)\b"
 )
-"""A comparison or a condition. Matching words would carry it out wrongly, and look right."""
 
 
 @dataclass(eq=False)
@@ -103,6 +107,17 @@ class Clause:
     def ordinal(self) -> int:
         return next((ORDINALS[word.text] for word in self.words if word.text in ORDINALS and not word.quoted), 0)
 
+    @property
+    def wording(self) -> str:
+        """Its plain words, without names and what it dictates."""
+        dictated = self.dictation() if self.intent == "run" or self.verb.plain == "type" else []
+        return " ".join(w.plain for w in self.all if w is self.verb or not (w.is_name or w in dictated))
+
+    @property
+    def comparison(self) -> str:
+        """The word that calls for judgement. Matching words would carry such a clause out wrongly, and look right."""
+        return found[0] if (found := _COMPARISON.search(self.wording)) else ""
+
     def says(self, *wanted: str) -> bool:
         return any(word.plain in wanted for word in self.all)
 
@@ -149,6 +164,26 @@ def split(task: str) -> list[Clause]:
         clauses.append(Clause(task, group[0], group[1:] + setting))
         setting = []
     return [*clauses, Clause(task, setting[0], setting[1:])] if setting else clauses
+
+
+def keys_of(clause: Clause) -> list[Press]:
+    """Return the keys in "press Tab twice, then Enter", or none if the clause names anything else."""
+    keys: list[Press] = []
+    for word in clause.words if clause.verb.plain in ("press", "hit") else ():
+        if keys and (word.plain == "twice" or (word.text.isdecimal() and clause.says("times"))):
+            keys += keys[-1:] * (int(word.text[:2]) - 1 if word.text.isdecimal() else 1)
+        elif not word.placing and word.plain not in ("the", "key", "arrow", "times", ",", "and", "then"):
+            try:
+                keys.append(Press(keys=parse_chord(word.text)))
+            except ActionError:
+                return []
+    return keys
+
+
+def use(words: Sequence[Word]) -> None:
+    """Tick off words that an action has accounted for."""
+    for word in words:
+        word.used = True
 
 
 def with_secrets(task: str, briefing: str) -> str:

@@ -4,50 +4,34 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deskhand.core.actions import Named, Press, Scroll, Type, Wait
-from deskhand.core.errors import ActionError
-from deskhand.core.keys import parse_chord
+from deskhand.core.actions import Named, Press, Scroll, Wait
 from deskhand.models.names import middle
-from deskhand.models.planner import binding
+from deskhand.models.planner import binding, forms
+from deskhand.models.planner.answering import answer
 from deskhand.models.planner.binding import Match, bind
-from deskhand.models.planner.clauses import ORDINALS, Clause, Word, split
-from deskhand.models.planner.questions import COMMAND, FILL, READ, SAME, Questions
-from deskhand.models.planner.turns import GiveUp, Turns
-from deskhand.screen import dialogs, matching, values
+from deskhand.models.planner.clauses import ORDINALS, Clause, Word, keys_of, split, use
+from deskhand.models.planner.questions import COMMAND, SAME
+from deskhand.models.planner.terminal import ENTER, dictate, enter, prompts
+from deskhand.models.planner.turns import STARTING, GiveUp, Turns, Unbound
+from deskhand.screen import matching
 from deskhand.screen.parts import INPUTS, TOGGLES, Control
 from deskhand.screen.queries import Query
 
-_PROMPT = re.compile(r"^\S*(\w[@:;]\S*( [~/]\S*)?|\w\$|~)\s?[$#%>]?(?<=[$#%>])(\s|$)|^[$#%]\s?$|^PS \S+>")
-_AGAIN = re.compile(r"(?i)\b(confirm\w*|verify|repeat|retype|again)\b")
-_ENTER, _ESCAPE = Press(keys="enter"), Press(keys="escape")
 _SPARE_WORDS = 1
 """How many plain words of a clause may go unexplained, as "file" does in "save the file"."""
+_MOST_SCROLLS = 6
 _WAYS = {"up": "up", "top": "up", "down": "down", "bottom": "down", "left": "left", "right": "right"}
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600}
-_STARTING = [1, 2, 4, 8]
-"""Seconds to wait for a program."""
-
-
-def keys_of(clause: Clause) -> list[Press]:
-    """Return the keys in "press Tab twice, then Enter", or none if the clause names anything else."""
-    keys: list[Press] = []
-    for word in clause.words if clause.verb.plain in ("press", "hit") else ():
-        if keys and (word.plain == "twice" or (word.text.isdecimal() and clause.says("times"))):
-            keys += keys[-1:] * (int(word.text[:2]) - 1 if word.text.isdecimal() else 1)
-        elif not word.placing and word.plain not in ("the", "key", "arrow", "times", ",", "and", "then"):
-            try:
-                keys.append(Press(keys=parse_chord(word.text)))
-            except ActionError:
-                return []
-    return keys
 
 
 class Performer:
-    def __init__(self, clause: Clause, following: Sequence[Clause], turns: Turns, questions: Questions) -> None:
-        self._clause, self._following, self._turns, self._questions = clause, following, turns, questions
+    def __init__(self, clause: Clause, following: Sequence[Clause], turns: Turns) -> None:
+        self._clause, self._following, self._turns = clause, following, turns
         self._first_seen = turns.screen
 
     async def run(self) -> None:
+        if self._clause.comparison:
+            raise Unbound(f'"{self._clause}" calls for judgement, and the model found no way to do it.')
         await getattr(self, f"_{self._clause.intent}")()
         self._require_explained()
 
@@ -64,21 +48,21 @@ class Performer:
         how = clause.words[-1:] == left[-1:] != [] and (clause.intent == "type" or clause.says("twice", "again"))
         if clause.intent in ("click", "type", "other") and ((ended and valued) or how or len(left) > _SPARE_WORDS):
             said = " ".join(word.text for word in (*clause.missing * ended, *left))
-            raise GiveUp(f'Nothing in what can be done for "{clause}" accounts for "{said}".')
+            raise Unbound(f'Nothing in what can be done for "{clause}" accounts for "{said}".')
 
     async def _click(self) -> None:
         clause, turns, keys = self._clause, self._turns, keys_of(self._clause)
         path = [word for word in clause.words if not word.placing and (word.is_name or word.text == ">")]
         if keys and (clause.says("key") or not self._button(clause.left)):  # "press Delete" may be either
             for key in keys:
-                if key == _ENTER and self._prompts():
-                    await self._enter()
-                elif not await turns.act(key) and not await turns.until(self._news):
+                if key == ENTER and prompts(turns):
+                    await enter(self._turns)
+                elif not await turns.act(key) and not await turns.until(turns.news):
                     turns.doubt = f'Did "{clause}", and nothing changed.'
-            _use(clause.words)
+            use(clause.words)
         elif any(">" in word.text for word in path) and len(clause.text_of(path)) > 2:
             await turns.act(Named(verb="menu", text=clause.text_of(path)))
-            _use(path)
+            use(path)
         elif address := next((word for word in clause.missing if re.match(r"https?://|www\.", word.text)), None):
             await self._visit(address)
         elif not clause.left and clause.kind:
@@ -90,29 +74,29 @@ class Performer:
             while wanted := clause.missing or (clause.left if clause.says(",", "and") else []):
                 await self._point_at(wanted)
         if clause.verb.plain in ("open", "launch", "start"):
-            turns.waits = [*_STARTING]
-            if not await turns.until(lambda: len(self._news()) > 1):
+            turns.waits = [*STARTING]
+            if not await turns.until(lambda: len(turns.news()) > 1):
                 raise GiveUp(f'"{clause}" opened nothing that could be seen.')
 
     async def _type(self) -> None:
         clause, turns, said = self._clause, self._turns, self._clause.dictation()
         program = next((w.plain for w in clause.words if w.plain in ("editor", "terminal") and w not in said), "")
-        if program and not turns.screen.controls("area") and not self._prompts():
+        if program and not turns.screen.controls("area") and not prompts(turns):
             await self._open(program)
-        await turns.until(lambda: turns.after_keys or turns.screen.controls(*INPUTS) or self._prompts())
+        await turns.until(lambda: turns.after_keys or turns.screen.controls(*INPUTS) or prompts(turns))
         if turns.answers and said and said[0].plain in ("it", "that"):  # "read the code and type it into ..."
             said[0].text, said[0].quoted = turns.answers[-1], True
         aimed = clause.kind or clause.verb.plain not in ("type", "write", "enter", "insert")
-        in_place = not aimed and (program or turns.after_keys or turns.screen.controls("area") or self._prompts())
-        named = any(binding.caption(clause, name) for name in binding.fields(clause, turns.screen))
-        if (named or not in_place) and await self._fill():
+        in_place = not aimed and (program or turns.after_keys or turns.screen.controls("area") or prompts(turns))
+        named = any(forms.caption(clause, name) for name in forms.fields(clause, turns.screen))
+        if (named or not in_place) and await forms.fill(clause, turns):
             while clause.missing:
                 await self._point_at(clause.missing)
         elif said and in_place and set(clause.missing) <= set(said):
-            await self._dictate(clause.text_of(said) + "!" * clause.task[said[-1].end :].startswith("!"))
-            _use(said)
+            await dictate(self._turns, clause.text_of(said) + "!" * clause.task[said[-1].end :].startswith("!"))
+            use(said)
         else:
-            raise GiveUp(f'Found no place on the screen for "{clause}".')
+            raise Unbound(f'Found no place on the screen for "{clause}".')
 
     async def _run(self) -> None:
         if not (said := self._clause.dictation()) or said[0].plain in ("it", "a"):
@@ -122,8 +106,7 @@ class Performer:
     async def _scroll(self) -> None:
         way = next((way for word, way in _WAYS.items() if self._clause.says(word)), "down")
         clicks = min(self._number(), 100) or (100 if self._clause.says("top", "bottom", "end") else 5)
-        at = middle(self._turns.screen.snapshot)._asdict()
-        if not await self._turns.act(Scroll(**at, direction=way, clicks=round(clicks))):
+        if not await self._wheel(way, round(clicks)):
             self._turns.doubt = f'Did "{self._clause}", and nothing changed.'
 
     async def _wait(self) -> None:
@@ -131,41 +114,22 @@ class Performer:
         await self._turns.act(Wait(seconds=self._number() * unit or max(2, unit)))
 
     async def _ask(self) -> None:
-        """The answer is words that are on the screen, and no others."""
-        clause, turns, output = self._clause, self._turns, self._turns.output
-        subject = [w for w in clause.left if not re.fullmatch(r"do(es)?|says?|shows?|output|result|what", w.plain)]
-        asked = {matching.skeleton(word.text) for word in clause.all}
-        rows = output or [part for row in turns.screen.rows() for part in re.split(r"(?<=\w{3}[.!?]) (?=[A-Z])", row)]
-        scores = [
-            sum(matching.skeleton(w.text) in map(matching.skeleton, row.split()) for w in subject) for row in rows
-        ]
-        # A caption's value may be on the line below.
-        best = [n + m for n, score in enumerate(scores) if score == max(scores) > 0 for m in range(2)]
-        lines = [rows[n] for n in dict.fromkeys(best) if n < len(rows)][:6] or output
-        if not subject or (len(output) == 1 and not best):
-            turns.answers.append("\n".join(output or self._news() or rows))
-            return
-        phrases = [parts[a : a + n] for parts in map(str.split, lines) for a in range(len(parts)) for n in range(1, 7)]
-        spans = [" ".join(each).strip(".,;:") for each in phrases if not asked & set(map(matching.skeleton, each))]
-        if not any(spans) or not all(map(turns.screen.shows, clause.missing)):
-            raise GiveUp(f'Nothing on the screen answers "{clause}".')
-        question = READ.format("\n".join(lines), clause)
-        turns.answers.append((await self._questions.put(question, {"answer": [*filter(None, spans)][:300]}))["answer"])
+        self._turns.answers.append(await answer(self._clause, self._turns))
 
     async def _other(self) -> None:
         """A verb such as "save" or "register" is a button to find. Its values go into a form, before it or after."""
         clause, turns, verb = self._clause, self._turns, [self._clause.verb]
         if re.search(r"(?i)\b(terminal|shell)\b", clause.task) and clause.missing and not self._button(verb):
-            command = (await self._questions.put(COMMAND.format(clause), {"command": None}))["command"].strip()
+            command = (await self._turns.questions.put(COMMAND.format(clause), {"command": None}))["command"].strip()
             if "\n" in command or not all(word.text in command for word in clause.missing):
                 raise GiveUp(
                     f'Nothing shows that `{command}` would do "{clause}", so it was not run. Give the command.'
                 )
             await self._command(command)
-            _use(clause.words)
+            use(clause.words)
             return
         can_send = turns.screen.confirmers() or self._button(verb) or clause.says("search")
-        if not (filled := bool(can_send) and await self._fill()):
+        if not (filled := bool(can_send) and await forms.fill(clause, turns)):
             # In "delete notes.txt" the name is something to click. In "save it as notes.txt" it is something to type.
             lead = next(
                 (word.start for word in clause.words if word.plain in ("as", "to", "for", "with")), len(clause.task)
@@ -183,11 +147,11 @@ class Performer:
                 await self._point_at(denial)
             elif self._is_asked():
                 await self._confirm()
-            if clause.missing and await turns.until(lambda: binding.fields(clause, turns.screen) and self._news()):
-                filled = await self._fill()
+            if clause.missing and await turns.until(lambda: forms.fields(clause, turns.screen) and turns.news()):
+                filled = await forms.fill(clause, turns)
         while filled and clause.missing:
             await self._point_at(clause.missing)
-        sent_later = any(keys_of(c) == [_ENTER] or (c.intent != "type" and self._sends(c)) for c in self._following)
+        sent_later = any(binding.sends(each, turns.screen) for each in self._following)
         if filled and not sent_later:
             self._require_explained()
             await self._confirm()
@@ -200,25 +164,25 @@ class Performer:
             return bind(clause, turns.screen, wanted)
 
         choosing = clause.verb.plain in ("select", "choose", "pick") or clause.intent != "click"
-        if choosing and wanted != [clause.verb] and not look() and await self._fill(choosing=True):
+        if choosing and wanted != [clause.verb] and not look() and await forms.fill(clause, turns, choosing=True):
             return
         match = look() if await turns.until(look) else None
         for opener, is_menu in self._openers() if not match else ():
             await turns.act(opener)
             if match := look():
-                _use([word for word in clause.words if word.placing and word.plain.rstrip("s") in str(opener).lower()])
+                use([word for word in clause.words if word.placing and word.plain.rstrip("s") in str(opener).lower()])
                 break
-            if is_menu and self._news():
-                await turns.act(_ESCAPE)
+            if is_menu and turns.news():
+                await turns.act(Press(keys="escape"))
         if not match and await self._paraphrase():
             return
-        for _ in range(6):
-            at = middle(turns.screen.snapshot)._asdict()
-            if match or not await turns.act(Scroll(**at, direction="down", clicks=1)) or not self._news():
-                break
-            match = look()
+        scrolled = 0
+        while not match and scrolled < _MOST_SCROLLS and await self._wheel("down", 1) and turns.news():
+            match, scrolled = look(), scrolled + 1
         if not match:
-            raise GiveUp(f'Found nothing on the screen for "{" ".join(word.text for word in wanted)}".')
+            if scrolled:
+                await self._wheel("up", scrolled)
+            raise Unbound(f'Found nothing on the screen for "{" ".join(word.text for word in wanted)}".')
         await self._operate(match)
 
     def _openers(self) -> list[tuple[Named, bool]]:
@@ -258,11 +222,11 @@ class Performer:
             more = verb == "select" and kind == "text" and clause.says(",", "and") and any(w.used for w in clause.words)
             how = {"clicks": 1 + (verb == "double-click"), "button": "right" if verb == "right-click" else "left"}
             changed = await turns.act(Named(verb="click", target=target, hold=[turns.command_key] * more, **how))
-            if not changed and kind not in INPUTS and not await turns.until(self._news):
+            if not changed and kind not in INPUTS and not await turns.until(turns.news):
                 turns.doubt = f'Clicked "{query.text}", and nothing changed.'
                 if kind != "button":  # a button may work in silence, but the run cannot end on one
                     raise GiveUp(turns.doubt)
-        _use(words)
+        use(words)
 
     async def _paraphrase(self) -> bool:
         """No label shares a word with "get a paper copy". The model is trusted if it picks Print from the list in
@@ -272,58 +236,14 @@ class Performer:
         buttons = {each.name: each for each in screen.controls("button") if len(each.name) > 2}
         if clause.missing or any(word.used for word in clause.all) or not 2 <= len(buttons) <= 9:
             return False
-        label, *others = {await self._questions.click(clause, order) for order in ([*buttons], [*buttons][::-1])}
+        label, *others = {await self._turns.questions.click(clause, order) for order in ([*buttons], [*buttons][::-1])}
         if others or label.lower() in ("submit", "okay", "yes", "done"):  # to a small model, these mean anything
             return False
-        if (await self._questions.put(SAME.format(label, clause), {"same": ["yes", "no"]}))["same"] != "yes":
+        if (await self._turns.questions.put(SAME.format(label, clause), {"same": ["yes", "no"]}))["same"] != "yes":
             return False
         await self._press(buttons[label])
-        _use(clause.all)
+        use(clause.all)
         return True
-
-    async def _fill(self, *, choosing: bool = False) -> bool:
-        """Put the clause's values into fields and lists. Return whether it had any for them."""
-        clause, screen = self._clause, self._turns.screen
-        fields = binding.fields(clause, screen)
-        captions = {name: binding.caption(clause, screen.name(field)) for name, field in fields.items()}
-        runs = binding.values(clause, [word for words in captions.values() for word in words])
-        if choosing:  # "select Oslo" is for a list, "select 7" also for a spin box, and either for a named field
-            kinds = ("list", *["spinbox"] * any(word.text.lstrip("-").isdecimal() for word in clause.missing))
-            fields = {name: each for name, each in fields.items() if each.kind in kinds or captions[name]}
-        entries = {name: run for name in fields if (run := binding.beside(clause, captions[name], runs))}
-        names = [run for run in runs if run[0].is_name and not run[0].placing]
-        said = clause.dictation() if clause.intent == "type" and not any(captions.values()) else []
-        if len(fields) == 1 and said and not said[0].is_filler:
-            entries = dict.fromkeys(fields, said)
-        elif len(names) == 1 and (clause.says("both", "each") or (len(fields) == 1 and not entries)):
-            entries = dict.fromkeys(fields, names[0])
-        # A plain word may be a value in "search for red shoes", but not in "register her as a visitor".
-        plain = choosing or clause.intent == "type" or clause.says("search", "add")
-        for _ in range(2):  # a small model would rather repeat a value than leave a field empty
-            free, taken = (
-                [name for name in fields if name not in entries][:12],
-                [w for run in entries.values() for w in run],
-            )
-            rest = [run for run in runs if run[0] not in taken and not run[0].placing]
-            offers = [run for run in rest if run in names or plain]
-            offers += [[word] for run in offers if run not in names for word in run if word not in taken]
-            if not free or not offers or (entries and not any(run in names for run in rest)):
-                break
-            offered = {clause.text_of(run): run for run in offers}
-            chosen = await self._questions.put(
-                FILL.format(clause, ", ".join(free)), dict.fromkeys(free, (*offered, ""))
-            )
-            entries |= {name: offered.pop(text) for name, text in chosen.items() if text in offered}
-        for (above, _), (name, field) in zip(fields.items(), [*fields.items()][1:], strict=False):
-            entries |= {name: entries[above]} if above in entries and field.is_empty and _AGAIN.search(name) else {}
-        for name, target in [(name, screen.target_of(fields[name])) for name in fields if name in entries]:
-            verb = "select" if fields[name].kind == "list" and clause.verb.plain != "type" else "fill"
-            guess = choosing and verb == "select" and not captions[name]  # it may be in a menu, or further down
-            action = Named(verb=verb, target=target, text=clause.text_of(entries[name]))
-            if not await self._turns.act(action, may_miss=guess) and guess:
-                return False
-            _use([*entries[name], *captions[name]])
-        return bool(entries)
 
     async def _confirm(self) -> None:
         clause, turns = self._clause, self._turns
@@ -333,70 +253,41 @@ class Performer:
         if own and own.found[0].kind == "button":
             await self._operate(own)
         elif buttons:
-            name = await self._questions.click(clause, [*buttons]) if len(buttons) > 1 else min(buttons)
+            name = await self._turns.questions.click(clause, [*buttons]) if len(buttons) > 1 else min(buttons)
             await self._press(buttons[name])
-        elif not await turns.act(_ENTER) or not await turns.until(self._news):
+        elif not await turns.act(ENTER) or not await turns.until(turns.news):
             raise GiveUp("Filled in the form, but found no way to send it.")
 
     async def _press(self, button: Control) -> None:
         turns = self._turns
         changed = await turns.act(Named(verb="click", target=turns.screen.target_of(button)))
-        if not changed and not await turns.until(self._news):
+        if not changed and not await turns.until(turns.news):
             raise GiveUp(f'Clicked "{button.name}", and nothing changed.')
 
+    async def _wheel(self, way: str, clicks: int) -> bool:
+        at = middle(self._turns.screen.snapshot)._asdict()
+        return await self._turns.act(Scroll(**at, direction=way, clicks=clicks))
+
     async def _open(self, program: str) -> None:
-        await Performer(split(f"open the {program}")[0], (), self._turns, self._questions).run()
+        await Performer(split(f"open the {program}")[0], (), self._turns).run()
 
     async def _visit(self, address: Word) -> None:
         if not self._turns.screen.controls(*INPUTS):
             await self._open("browser")
         await self._turns.act(Press(keys=(self._turns.command_key, "l")))
-        await self._dictate(address.text)
-        address.used = await self._turns.act(_ENTER)
-
-    async def _dictate(self, text: str) -> None:
-        """Type wherever the keyboard is, and see it arrive."""
-        turns, unreadable = self._turns, "{{secret:" in text or not text.isascii()
-        changed = await turns.act(Type(text=text))
-        if not await turns.until(
-            lambda: changed and (unreadable or values.is_echoed(turns.screen.snapshot.texts, text))
-        ):
-            raise GiveUp(f'Typed "{text}", but it does not show on the screen.')
+        await dictate(self._turns, address.text)
+        address.used = await self._turns.act(ENTER)
 
     async def _command(self, command: str) -> None:
-        if not await self._turns.until(self._prompts):
+        if not await self._turns.until(lambda: prompts(self._turns)):
             await self._open("terminal")
-        if not await self._turns.until(self._prompts):
+        if not await self._turns.until(lambda: prompts(self._turns)):
             raise GiveUp("No terminal is waiting for a command.")
-        await self._dictate(command)
-        await self._enter()
+        await dictate(self._turns, command)
+        await enter(self._turns)
 
-    async def _enter(self) -> None:
-        """Run what has been typed at a prompt. It has finished when the prompt comes back, or the terminal has gone."""
-        turns = self._turns
-        await turns.act(_ENTER)
-        turns.waits = [*_STARTING]
-        if not await turns.until(lambda: any(map(_PROMPT.search, self._news())) or not self._prompts()):
-            raise GiveUp("The command was started, but the prompt has not come back.")
-        turns.output = [row for row in self._news() if not _PROMPT.search(row)]
-
-    def _prompts(self) -> bool:
-        """Return whether the window in front shows a shell's prompt."""
-        screen = self._turns.screen
-        front = dialogs.front(screen.snapshot)
-        return any(_PROMPT.search(t.text) and (not front or front.rect.contains(t.rect.centre)) for t in screen.texts)
-
-    def _news(self) -> list[str]:
-        return self._turns.screen.rows(self._turns.before)
-
-    def _button(self, wanted: list[Word], clause: Clause | None = None) -> Match | None:
-        match = bind(clause or self._clause, self._turns.screen, wanted)
-        return match if match and match.found[0].kind in ("button", "link") else None
-
-    def _sends(self, later: Clause) -> bool:
-        """Return whether a later clause presses a button of this form, as in "register Ann, tick VIP and click OK"."""
-        match = self._button([*later.left, later.verb], later)
-        return bool(match and match.found[0].control in self._turns.screen.confirmers())
+    def _button(self, wanted: list[Word]) -> Match | None:
+        return binding.button(self._clause, self._turns.screen, wanted)
 
     def _is_asked(self) -> bool:
         """Return whether a dialog asks the very thing that the clause says to do: "Delete the file?"."""
@@ -412,8 +303,3 @@ class Performer:
         if not re.fullmatch(r"(\d+(\.\d+)?|end)?", " ".join(words)):
             raise GiveUp(f'"{self._clause}" says more than which way, how far or how long.')
         return float(words[0]) if words and words != ["end"] else 0
-
-
-def _use(words: Sequence[Word]) -> None:
-    for word in words:
-        word.used = True

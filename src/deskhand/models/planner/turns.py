@@ -7,16 +7,24 @@ from deskhand.core.actions import Action, Wait
 from deskhand.core.outcomes import Proposal, Proposed, Step
 from deskhand.core.systems import System, command_key
 from deskhand.models.planner.binding import Screen
+from deskhand.models.planner.questions import Questions
 from deskhand.screen import dialogs
+
+STARTING = [1, 2, 4, 8]
+"""Seconds to wait for a program."""
 
 
 class GiveUp(Exception):
     """The task cannot be done, or there is no evidence that it has been."""
 
 
+class Unbound(GiveUp):
+    """The clause's words do not spell out what to do on this screen."""
+
+
 class Turns:
-    def __init__(self, screen: Screen, system: System | None) -> None:
-        self.command_key = command_key(system)
+    def __init__(self, screen: Screen, system: System | None, questions: Questions) -> None:
+        self.command_key, self.questions = command_key(system), questions
         self.screen = self.before = screen
         """Now, and before the last input."""
         self.heading = self.doubt = ""
@@ -52,6 +60,10 @@ class Turns:
             if word and row not in standing and word[0].lower() not in self.screen.task.lower():
                 raise GiveUp(f'The screen says "{row}".')
         return step.outcome == "done" if may_miss else bool(step.changed)
+
+    def news(self) -> list[str]:
+        """Return the lines that have come since the last input."""
+        return self.screen.rows(self.before)
 
     async def until(self, look: Callable[[], object]) -> bool:
         """Return whether `look` finds anything before the last input has had its time."""
