@@ -1,6 +1,7 @@
 """An action is never sent to a screen that has moved on, and is not held back by one that only fidgets."""
 
 import time
+from functools import partial
 
 import pytest
 
@@ -11,20 +12,20 @@ from tests.support.scripted import DONE, after, drive, outcomes, typed
 def meanwhile(form, *order):
     def change():
         form.order(*order)
-        time.sleep(1)  # a model's thinking, in which the VNC server sends the change
+        time.sleep(1)  # a model's thinking: what moves by itself goes on moving, so no one change is the sign
 
     return change
 
 
 async def test_a_button_that_was_replaced_is_not_clicked(form):
-    replace = meanwhile(form, "configure", "Save", {"text": "Wipe"})
+    replace = partial(form.change, "Save", "configure", "Save", {"text": "Wipe"})
     result, requests = await drive(form, [after(replace, [form.click("Save"), typed("x")]), DONE])
     assert (outcomes(result), form.state.events) == (["stale", "dropped"], [])
     assert "Look again" in text_of(requests[1])
 
 
 async def test_a_later_action_of_a_batch_is_checked_too(form):
-    move = meanwhile(form, "move", "Slow", 900, 600)
+    move = partial(form.change, "Slow", "move", "Slow", 900, 600)
     result, _ = await drive(form, [after(move, [form.click("Agree"), form.click("Slow")]), DONE])
     assert (outcomes(result), len(form.events("ButtonPress"))) == (["done", "stale"], 1)
 
@@ -46,7 +47,7 @@ async def test_a_wait_does_not_hide_a_dialog(form):
 
 
 async def test_a_yes_does_not_cover_a_screen_that_changed_while_the_person_thought(form):
-    move = meanwhile(form, "move", "Save", 900, 600)
+    move = partial(form.change, "Save", "move", "Save", 900, 600)
     result, _ = await drive(form, [form.click("Save"), DONE], approval="always", approver=lambda _: move() or True)
     assert (outcomes(result), form.state.events) == (["stale"], [])
 

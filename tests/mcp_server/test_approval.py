@@ -45,8 +45,7 @@ async def test_only_an_explicit_yes_lets_a_desktop_tool_do_something_risky(form,
 
 async def test_a_yes_does_not_carry_over_to_a_screen_that_has_changed(form):
     async def too_late():
-        form.order("move", "Count", *form.rect("Delete")[:2])
-        await asyncio.sleep(0.5)
+        await asyncio.to_thread(form.cover, "Delete")
         return YES
 
     async with serving(form, person=Person(too_late)) as call:

@@ -127,8 +127,7 @@ async def test_a_click_on_what_has_moved_is_refused_and_so_are_the_calls_sent_wi
     async with serving(form) as call:
         await call("screenshot")
         where = at(form, "Save")
-        form.order("move", "Count", *form.rect("Save")[:2])
-        await asyncio.sleep(0.5)
+        await asyncio.to_thread(form.cover, "Save")
         click, keys = await asyncio.gather(call("click", **where), call("type", text="next"))
         assert (click["status"], keys["status"], form.state.events) == ("stale", "dropped", [])
         assert click["is_error"]
@@ -142,8 +141,7 @@ async def test_a_screenshot_counts_under_each_of_the_desktops_names(form, monkey
     async with serving() as call:
         await call("screenshot")
         where = at(form, "Save")
-        form.order("move", "Count", *form.rect("Save")[:2])
-        await asyncio.sleep(0.5)
+        await asyncio.to_thread(form.cover, "Save")
         assert (await call("click", desktop=form.address.partition(":")[0], **where)).get("status") == "stale"
     assert form.state.events == []
 

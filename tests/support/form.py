@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import deskhand
 from deskhand.core.geometry import Rect
 from deskhand.desktops.sandbox import Sandbox
 
@@ -44,6 +45,17 @@ class Form:
             connection.connect(self._socket)
             connection.sendall(json.dumps(order).encode() + b"\n")
             return SimpleNamespace(**json.load(connection.makefile()))
+
+    def change(self, name, *order):
+        """Give an order, and return once the VNC server has sent its viewers other pixels for that control's place."""
+        with deskhand.connect(**self.options) as viewer:
+            before = viewer.screenshot(region=(place := self.rect(name)))
+            self.order(*order)
+            until(lambda: viewer.screenshot(region=place) != before)
+
+    def cover(self, name):
+        """Move the button Count over that control."""
+        self.change(name, "move", "Count", *self.rect(name)[:2])
 
     @property
     def state(self):
