@@ -132,7 +132,7 @@ def test_any_screen_fits_each_limit_and_its_corners_stay_on_it(width, height):
     assert json_framing("qwen2.5-vl", None).image_size(screen).rect.area <= 1280 * 28 * 28
     for framing in (older_claude, *(json_framing(name, None) for name in ("other", "qwen2.5-vl", "qwen3-vl"))):
         view = framing.view(screen)
-        assert screen.rect.contains(view.point(*view.shown(Point(width - 1, height - 1))))
+        assert screen.rect.contains(view.point(*view.to_model(Point(width - 1, height - 1))))
 
 
 async def test_zooms_add_their_crops_within_the_providers_limit():

@@ -198,7 +198,7 @@ def test_sizes_from_the_server_are_bounded(data, complaint):
 def test_an_abandoned_parser_paints_no_more():
     parser = Parser(SIZE)
     parser.feed(update(rect(0, 0, *SIZE, 0, raw(NOISE))))
-    parser.abandoned = True
+    parser.abandon()
     assert parser.next_event() is None and parser.canvas.frame is None
 
 

@@ -156,7 +156,7 @@ class Agent:
         return len(self._controller.recorder.corrections) > self._turn.corrections_heard
 
     def _mention_late_change(self) -> None:
-        """The model is about to be told that its last input changed nothing, which may no longer be true."""
+        """Tell the model that the screen has changed after all, if its last input seemed to change nothing."""
         results = self._last_turn.results if self._last_turn else []
         if results and (step := results[-1]).changed is False and step.action.sends_input:
             late = {"detail": "That was at first: the screen has changed since, so do not repeat it unseen."}

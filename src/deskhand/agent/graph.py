@@ -36,7 +36,7 @@ class Context:
 
 
 async def run_agent(agent: Agent) -> str:
-    """The model's answer. Every other ending raises `Halt`."""
+    """Run the loop, and return the model's answer. Every other ending raises `Halt`."""
     # The agent has its own limits on steps, refusals and time.
     await _graph().ainvoke({"next": "observe"}, {"recursion_limit": sys.maxsize}, context=Context(agent))
     return agent.answer

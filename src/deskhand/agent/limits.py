@@ -24,7 +24,7 @@ class Limits:
         self._steps_taken += 1
 
     def before_call(self) -> None:
-        """Stops short of the cap, on the guess that a call costs what the last one did."""
+        """Raise `Halt` short of the cap, on the guess that a call costs what the last one did."""
         self._check(self._spent + self._last_call, "would be passed by another call")
 
     def after_call(self, usage: Usage) -> None:

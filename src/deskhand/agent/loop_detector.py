@@ -18,11 +18,11 @@ class LoopDetector:
         self._refusals = 0
 
     def screen_moved(self) -> None:
-        """A slow application has reacted after all."""
+        """Forget the actions that changed nothing: a slow application has reacted after all."""
         self._fruitless.clear()
 
     def note(self, step: Step) -> str | None:
-        """Returns a warning for the model, or raises `Halt`."""
+        """Take in a step. Return a warning for the model, or raise `Halt`."""
         if step.outcome in ("skipped", "dropped"):
             return None
         if step.outcome != "done":

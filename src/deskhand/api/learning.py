@@ -2,12 +2,13 @@
 
 import contextlib
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from deskhand.core.environment import environment
 from deskhand.core.errors import UsageError
 from deskhand.learning import recorded
+from deskhand.learning.drafting import OnProgress
 from deskhand.learning.learner import LearnedRoutine, study
 from deskhand.learning.writing import Writer
 from deskhand.routines import load_routine
@@ -29,7 +30,7 @@ def learn(run_dir: str | Path, output: str | Path, params: Mapping[str, object] 
 
 
 def learn_run(
-    run_dir: Path, output: Path, params: Mapping[str, object] | None, progress: Callable[[int, int], object] = max
+    run_dir: Path, output: Path, params: Mapping[str, object] | None, progress: OnProgress | None = None
 ) -> LearnedRoutine:
     events = read_journal(run_dir)
     timeline, env = Timeline.of(run_dir, events), environment()

@@ -108,7 +108,7 @@ class Batch:
                 self._working.cancel()
 
     async def finish(self) -> RowsResult:
-        """Runs the rows. Cancelling stops them."""
+        """Run the rows. Cancelling stops them."""
         with self._ledger() as ledger:
             for notice in (*self._table.notices, *ledger.notices(self._setup.target.name)):
                 self._listener.notice(self._setup.secrets.redact(notice))

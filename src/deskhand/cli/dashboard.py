@@ -91,8 +91,7 @@ def run_with_dashboard(
     async def main() -> int:
         async with _serving(options, page) as served:
             run = await begin()
-            served.workspace.adopt(run)
-            served.workspace.featured = run.id
+            served.workspace.adopt(run, featured=True)
             _announce(served, page, tell if as_json else say)
             opening = None if page.no_browser else asyncio.create_task(offer(served, run))
             result, status = await finish_with_status(own := _CommandRun(run))

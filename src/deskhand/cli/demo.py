@@ -56,7 +56,7 @@ class Form:
         self.desktop = {"desktop": box.address, "password": box.password}
 
     async def open(self) -> None:
-        """Returns once the form is on the screen."""
+        """Start Zenity, and return once its form is on the screen."""
         from deskhand.core.frame import Frame
         from deskhand.desktops.connect import open_desktop
         from deskhand.screen.reader import ScreenReader

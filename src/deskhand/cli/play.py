@@ -71,7 +71,7 @@ def play(
     from deskhand.cli.ask import Keyboard
     from deskhand.cli.progress import ProgressPrinter
     from deskhand.cli.running import finish_with_status
-    from deskhand.rows.junit import require_writable, write_junit
+    from deskhand.rows.junit import require_own_file, write_junit
     from deskhand.rows.results import RowsResult
 
     params = flags.pairs(values, "--set")
@@ -82,7 +82,7 @@ def play(
     own = {"strict": strict, "heal": heal, "resume": resume, "from_step": from_step, "to_step": to_step}
     options = cast("PlayOptions", {**common, **own, "launch": launch})
     if junit:
-        require_writable(junit, [file, rows and rows.each, rows and rows.results])
+        require_own_file(junit, [file, rows and rows.each, rows and rows.results])
 
     async def main() -> "tuple[RunResult, int]":
         if rows:

@@ -105,7 +105,10 @@ async def _watch(address: str, env: Mapping[str, str]) -> "list[RecordedInput]":
 
 
 async def _ask(typed: "Sequence[Typed]", values: dict[str, str]) -> dict[str, str]:
-    """Adds to `values`, and returns the secrets. With nobody to ask, what the screen hid becomes a secret."""
+    """Ask what each typed text is, add to `values`, and return the secrets.
+
+    With nobody to ask, what the screen hid becomes a secret.
+    """
     from deskhand.cli.ask import Keyboard, discard_typeahead
     from deskhand.core.text import one_line
     from deskhand.learning.wording import parameter_name

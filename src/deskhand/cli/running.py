@@ -26,7 +26,7 @@ class Stoppable(Protocol[R_co]):
 
 @contextlib.contextmanager
 def on_signal(react: Callable[[signal.Signals], object]) -> Iterator[list[signal.Signals]]:
-    """Calls `react` on the running event loop. Yields the signals received so far."""
+    """Call `react` on the running event loop at each signal. Yield the signals received so far."""
     loop, received = asyncio.get_running_loop(), list[signal.Signals]()
 
     def handle(number: int, _frame: object) -> None:

@@ -23,7 +23,7 @@ _PORT = r"(?P<port>[0-9]{1,9})"
 
 
 @dataclass(frozen=True)
-class Options:
+class AddressOptions:
     """What every remote desktop takes."""
 
     timeout: float = 6
@@ -36,7 +36,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class VncOptions(Options):
+class VncOptions(AddressOptions):
     encoding: str | None = None
     typing: str = "exact"
     """`keys` sends any character as a key, on the user's word that the server copes."""
@@ -49,10 +49,10 @@ class WebSocketOptions(VncOptions):
 
 
 @dataclass(frozen=True)
-class RdpOptions(Options):
+class RdpOptions(AddressOptions):
     size: Size = Size(1280, 800)  # noqa: RUF009 (a tuple)
     domain: str | None = None
-    gateway: "Address[Options] | None" = None
+    gateway: "Address[AddressOptions] | None" = None
     gateway_fingerprint: str | None = None
 
 
@@ -60,7 +60,7 @@ class Scheme(NamedTuple):
     kind: str
     """The package in `desktops` that opens it."""
     port: int
-    options: type[Options]
+    options: type[AddressOptions]
 
 
 SCHEMES = {
@@ -71,7 +71,7 @@ SCHEMES = {
     "rdp": Scheme("rdp", 3389, RdpOptions),
 }
 
-OptionsT = TypeVar("OptionsT", bound=Options, covariant=True)
+OptionsT = TypeVar("OptionsT", bound=AddressOptions, covariant=True)
 
 
 @dataclass(frozen=True)
@@ -182,7 +182,7 @@ def parse_address(text: str) -> Address[Any]:
     return replace(address, username=login_name(address, None))
 
 
-def login_name(address: Address[Options], otherwise: str | None) -> str | None:
+def login_name(address: Address[AddressOptions], otherwise: str | None) -> str | None:
     """Return the address's user, or else `otherwise`, with `domain=` before it as in `CORP\\ann`."""
     name = address.username or otherwise
     if not (name and isinstance(address.options, RdpOptions) and (domain := address.options.domain)):
@@ -205,7 +205,9 @@ def _match(pattern: str, text: str, place: str) -> re.Match[str]:
     return match
 
 
-def _address(scheme: str, match: re.Match[str], port: int, options: Options, path: str = "") -> Address[Options]:
+def _address(
+    scheme: str, match: re.Match[str], port: int, options: AddressOptions, path: str = ""
+) -> Address[AddressOptions]:
     if not 0 < port < 65536:
         raise UsageError(f"Port {port} is out of range: ports run from 1 to 65535.")
     try:
@@ -222,7 +224,7 @@ def _names(scheme: str) -> list[str]:
     return [option.name for option in fields(SCHEMES[scheme].options)]
 
 
-def _options(scheme: str, pairs: list[str]) -> Options:
+def _options(scheme: str, pairs: list[str]) -> AddressOptions:
     given = {name: unquote(value) for name, _, value in (pair.partition("=") for pair in pairs)}
     for name in given:
         _choice("An address's option", name, _names(scheme))
@@ -243,11 +245,11 @@ def _size(value: str) -> Size:
     return Size(int(match[1]), int(match[2]))
 
 
-def _gateway(value: str) -> Address[Options]:
+def _gateway(value: str) -> Address[AddressOptions]:
     match = re.fullmatch(rf"{_HOST}(?::{_PORT})?", value)
     if not match or "@" in value or not (match["host"] or match["ipv6"]):
         raise UsageError("gateway must be a host, or host:port. It gets the desktop's own user and password.")
-    return _address("https", match, int(match["port"] or 443), Options())
+    return _address("https", match, int(match["port"] or 443), AddressOptions())
 
 
 def _choice(what: str, value: str, choices: Collection[str]) -> str:

@@ -39,7 +39,7 @@ class Gestures:
         self._sent = False
 
     async def perform(self, action: Action, *, secret: bool = False) -> None:
-        """Returns once the desktop has taken the input. If cut short, lets go of whatever this action pressed."""
+        """Send an action, and return once the desktop has taken it. If cut short, let go of whatever it pressed."""
         keys, buttons = list(self._keys), list(self._buttons)
         self._sent = False
         try:
@@ -177,7 +177,7 @@ class Gestures:
             self._buttons.remove(button)
 
     async def _press(self, keys: Sequence[str]) -> list[str]:
-        """Presses the keys that are not down already, and returns those."""
+        """Press the keys that are not down already, and return those."""
         pressed = [key for key in dict.fromkeys(keys) if key not in self._keys]
         for key in pressed:
             self._keys.append(key)

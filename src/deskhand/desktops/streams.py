@@ -9,7 +9,7 @@ import socket
 import ssl
 from typing import Protocol
 
-from deskhand.core.address import SCHEMES, Address, Options
+from deskhand.core.address import SCHEMES, Address, AddressOptions
 from deskhand.core.errors import DesktopError
 from deskhand.rfb.wire import CHUNK
 
@@ -24,7 +24,7 @@ class Stream(Protocol):
     def close(self) -> None: ...
 
 
-async def open_socket(address: Address[Options]) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+async def open_socket(address: Address[AddressOptions]) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
     """Connect within the address's timeout, or raise a `DesktopError` that says why not."""
     timeout = address.options.timeout
     try:
@@ -59,7 +59,7 @@ class SocketStream:
         self._reader, self._writer = reader, writer
 
     @classmethod
-    async def open(cls, address: Address[Options]) -> "SocketStream":
+    async def open(cls, address: Address[AddressOptions]) -> "SocketStream":
         return cls(*await open_socket(address))
 
     async def read(self) -> bytes:
@@ -82,7 +82,7 @@ class TlsStream:
         self._tls = context.wrap_bio(self._incoming, self._outgoing, server_hostname=hostname)
 
     async def start(self) -> bytes:
-        """Shakes hands, and returns the server's certificate if it has one."""
+        """Shake hands, and return the server's certificate if it has one."""
         while True:
             try:
                 self._tls.do_handshake()

@@ -64,7 +64,7 @@ async def bursts(
 
 
 def lines_of(keys: list[str]) -> list[list[str]]:
-    """Runs of characters, and the runs of named keys between them."""
+    """Return the runs of characters, and the runs of named keys between them."""
     return [list(run) for _, run in groupby(keys, lambda key: len(key) == 1)]
 
 
@@ -84,9 +84,10 @@ async def tap_and_paste(
     tap: Callable[[list[str]], Awaitable[None]],
     paste: Callable[[str], Awaitable[bool]],
 ) -> None:
-    """Pastes each line that has a lacking character. `paste` says whether an application took the text.
+    """Type the keys, and paste each line that has a lacking character.
 
     Enter and Tab stay keys: pasted, they would not submit a form, run a command or move to the next field.
+    `paste` says whether an application took the text.
     """
     pasted = set(lacking)
     for index, run in enumerate(lines_of(keys)):

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
-from deskhand.core.address import Address, Options
+from deskhand.core.address import Address, AddressOptions
 from deskhand.core.errors import AuthError, UsageError
 from deskhand.desktops.streams import Stream, TlsStream
 
@@ -22,7 +22,7 @@ class UnknownCertificate(Exception):
 
 
 class Trust:
-    def __init__(self, address: Address[Options], folder: Path | None) -> None:
+    def __init__(self, address: Address[AddressOptions], folder: Path | None) -> None:
         """Pins are kept in `folder`, a file for each server. Without one, nothing is trusted at first sight."""
         self._address = address
         self._file = folder / quote(str(replace(address, username=None)), safe="")[-200:] if folder else None

@@ -32,7 +32,7 @@ from deskhand.fleet.names import desktop_key, tokens_in
 from deskhand.fleet.orders import without_run
 from deskhand.fleet.retrying import persist
 from deskhand.fleet.submission import scrubber
-from deskhand.fleet.tables import Record
+from deskhand.fleet.tables import DatabaseRow
 from deskhand.fleet.worker_store import WorkerStore
 from deskhand.routines import flow
 from deskhand.rows import rules
@@ -85,7 +85,7 @@ class DesktopWorker:
         self.busy = asyncio.Lock()
         self.run: Run | None = None
         self.trouble: str | None = None
-        self._task: Record | None = None
+        self._task: DatabaseRow | None = None
         self._question: tuple[str, asyncio.Future[Answer]] | None = None
         self._telling = asyncio.Lock()
         self._writes: set[asyncio.Task[None]] = set()
@@ -102,7 +102,7 @@ class DesktopWorker:
     def free(self) -> bool:
         return not self.busy.locked() and monotonic() >= self._rest_until
 
-    def hear(self, order: Record) -> None:
+    def hear(self, order: DatabaseRow) -> None:
         if self.run and self._task and self._task.id == order.id:
             if order.cancel:
                 self.run.stop("It was cancelled.")
@@ -110,7 +110,7 @@ class DesktopWorker:
                 with contextlib.suppress(asyncio.InvalidStateError):
                     self._question[1].set_result(order.answer["answer"])
 
-    async def perform(self, task: Record) -> None:
+    async def perform(self, task: DatabaseRow) -> None:
         """Carry out a task until it has finished, or has gone back to its pool. Call it holding `busy`."""
         self._task = task
         try:
@@ -132,7 +132,7 @@ class DesktopWorker:
         elif self._halts >= rules.HALTS_IN_A_ROW and task.pool:
             self._rest(f"{self._halts} tasks in a row have halted here. The last: {result.error}")
 
-    def _release_runs(self, task: Record, result: RunResult, *, acted: bool) -> None:
+    def _release_runs(self, task: DatabaseRow, result: RunResult, *, acted: bool) -> None:
         """Let the runs be pruned that neither the database nor the next row needs any longer."""
         unneeded: list[str | None] = [result.run_dir] if result.success or not acted else []
         if acted:
@@ -141,7 +141,7 @@ class DesktopWorker:
         for run_dir in filter(None, unneeded):
             pruning.release(Path(run_dir))
 
-    async def _outcome(self, task: Record) -> tuple[RunResult, Timeline | None]:
+    async def _outcome(self, task: DatabaseRow) -> tuple[RunResult, Timeline | None]:
         timeline = None
         if task.run_dir:
             try:
@@ -171,7 +171,7 @@ class DesktopWorker:
                 return _halted("unknown", f"It was cut off, and cannot go on. {why}", timeline), timeline
             return without_run("error", f"{why} Nothing was sent.", task.run_dir), timeline
 
-    async def _attempt(self, task: Record) -> tuple[RunResult, Timeline]:
+    async def _attempt(self, task: DatabaseRow) -> tuple[RunResult, Timeline]:
         context, deadline = self._context, monotonic() + self._context.patience
         while True:
             try:
@@ -184,7 +184,7 @@ class DesktopWorker:
             if context.closing.is_set():
                 raise Postponed
 
-    async def _run(self, task: Record) -> tuple[RunResult, Timeline]:
+    async def _run(self, task: DatabaseRow) -> tuple[RunResult, Timeline]:
         context, target = self._context, await asyncio.to_thread(self._target)
         self._scrub = scrubber(self._env, target.password, *tokens_in(target.address)).redact
         # `sandbox` stands in for the desktop, which has been resolved already.
@@ -209,7 +209,9 @@ class DesktopWorker:
         self._note_screen(task, stored, result)
         return result, timeline
 
-    async def _make_way(self, task: Record, job: FencedRoutine, stored: str, desktop: Desktop, setup: Setup) -> None:
+    async def _make_way(
+        self, task: DatabaseRow, job: FencedRoutine, stored: str, desktop: Desktop, setup: Setup
+    ) -> None:
         """Tell the job what to play before its steps. Raises `Halt` if an unfinished row is in its way."""
         work, routine = open_submission(stored)
         assert routine
@@ -229,7 +231,7 @@ class DesktopWorker:
         )
         job.come_after(before, known or {})
 
-    def _note_screen(self, task: Record, stored: str, result: RunResult) -> None:
+    def _note_screen(self, task: DatabaseRow, stored: str, result: RunResult) -> None:
         """Remember what the next task will find. Each has a sandbox of its own."""
         routine, known = open_submission(stored)[1], self._set_up[1] if self._set_up else {}
         self._uncleaned = Path(result.run_dir) if result.halted_in in ("cleanup", "recovery") else None
@@ -239,12 +241,12 @@ class DesktopWorker:
             read = {**known, **(result.values or {})}
             self._set_up = task.batch, {name: read[name] for name in flow.reads(routine.setup) if name in read}
 
-    async def _commit_run(self, task: Record, folder: Path) -> None:
+    async def _commit_run(self, task: DatabaseRow, folder: Path) -> None:
         pruning.protect(folder)
         if not await persist(self._store.begin, task, str(folder)):
             raise Halt("cancelled", "It was cancelled.")
 
-    async def _start_run(self, task: Record, job: Fenced, setup: Setup) -> tuple[RunResult, Timeline]:
+    async def _start_run(self, task: DatabaseRow, job: Fenced, setup: Setup) -> tuple[RunResult, Timeline]:
         if self._context.closing.is_set():
             await job.close()
             raise Postponed

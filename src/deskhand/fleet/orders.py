@@ -13,7 +13,7 @@ from deskhand.core.outcomes import RunResult, Status
 from deskhand.fleet.database import Database
 from deskhand.fleet.names import is_relative
 from deskhand.fleet.status import LEASE_SECONDS, named
-from deskhand.fleet.tables import BEGUN, Record, batches, desktops, tasks, workers
+from deskhand.fleet.tables import BEGUN, DatabaseRow, batches, desktops, tasks, workers
 
 NO_QUESTION = {"question": None, "picture": None}
 UNDEALT = {"desktop": None, "workflow": None}
@@ -102,7 +102,7 @@ def hand_over(
         time.sleep(0.5)
 
 
-def _check_heir(connection: sa.Connection, lost: Record, heir: Record) -> None:
+def _check_heir(connection: sa.Connection, lost: DatabaseRow, heir: DatabaseRow) -> None:
     if heir.state != "working" or heir.age > LEASE_SECONDS:
         raise UsageError(f"The worker {heir.name} is not at work. Start it, or leave out --to.")
     if heir.machine.partition("/")[0] != lost.machine.partition("/")[0]:
@@ -110,7 +110,7 @@ def _check_heir(connection: sa.Connection, lost: Record, heir: Record) -> None:
             raise UsageError(f"{key} would be another screen on the machine of {heir.name}. Leave out --to.")
 
 
-def _worker(database: Database, connection: sa.Connection, name: str, *, lock: bool = False) -> Record:
+def _worker(database: Database, connection: sa.Connection, name: str, *, lock: bool = False) -> DatabaseRow:
     query = sa.select(workers, (database.now - workers.c.seen).label("age")).where(workers.c.name == name)
     if not name.isprintable() or not (found := connection.execute(query.with_for_update() if lock else query).first()):
         raise UsageError(f"There is no worker {name[:100]!r}. `deskhand fleet status` lists them.")

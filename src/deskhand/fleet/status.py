@@ -12,7 +12,7 @@ from deskhand.fleet import sealing
 from deskhand.fleet.database import Database
 from deskhand.fleet.names import desktop_key, plain_name
 from deskhand.fleet.submission import Submission
-from deskhand.fleet.tables import BEGUN, STATES, Record, batches, desktops, tasks, workers
+from deskhand.fleet.tables import BEGUN, STATES, DatabaseRow, batches, desktops, tasks, workers
 
 MAX_PAGE = 100_000
 LEASE_SECONDS = 15
@@ -137,7 +137,7 @@ def _has_word(word: str) -> sa.ColumnElement[bool]:
     return sa.or_(tasks.c.batch.in_(titled), *held)
 
 
-def _task(row: Record) -> dict[str, Any]:
+def _task(row: DatabaseRow) -> dict[str, Any]:
     first = {"id": row.id, "desktop": row.spelling or row.desktop, "state": row.state, "result": row.result}
     return first | {name: getattr(row, name) for name in ("title", *_DETAILS)} | {"params": sealing.masked(row.params)}
 

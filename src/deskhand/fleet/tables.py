@@ -8,7 +8,7 @@ VERSION = 1
 STATES = ("queued", "running", "waiting", "finished")
 BEGUN = ("running", "waiting")
 
-Record = sa.Row[*tuple[Any, ...]]
+DatabaseRow = sa.Row[*tuple[Any, ...]]
 
 metadata = sa.MetaData()
 

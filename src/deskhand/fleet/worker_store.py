@@ -18,7 +18,7 @@ from deskhand.fleet.database import Database
 from deskhand.fleet.names import is_relative
 from deskhand.fleet.orders import NO_QUESTION, UNDEALT, ending
 from deskhand.fleet.queues import Queues, new_workflow_id
-from deskhand.fleet.tables import BEGUN, Record, batches, desktops, tasks, workers
+from deskhand.fleet.tables import BEGUN, DatabaseRow, batches, desktops, tasks, workers
 
 _HAS_WORK = sa.exists().where(tasks.c.desktop == desktops.c.key, tasks.c.state.in_(("queued", *BEGUN)))
 
@@ -41,9 +41,9 @@ class OfferedDesktop:
 class Assignments:
     """What the database has for a worker."""
 
-    desktops: Sequence[Record]
+    desktops: Sequence[DatabaseRow]
     """`key`, `route`, `pool` and `has_work` of each that is this worker's."""
-    orders: Sequence[Record]
+    orders: Sequence[DatabaseRow]
     """`id`, `desktop`, `cancel` and `answer` of each task in progress on them."""
 
 
@@ -115,7 +115,7 @@ class WorkerStore:
             pass
         self.queues.reclaim(keys, self.executor)
 
-    def fetch(self, task: str, workflow: str) -> Record | None:
+    def fetch(self, task: str, workflow: str) -> DatabaseRow | None:
         """Return a task, or None if this workflow has nothing left to do.
 
         Its `halted_before` is the folder of the run before it on that desktop, if that is a halted row of its file.
@@ -133,26 +133,26 @@ class WorkerStore:
         with self._database.reading() as connection:
             return str(connection.scalar(sa.select(batches.c.work).where(batches.c.id == batch)))
 
-    def begin(self, task: Record, run_dir: str) -> bool:
+    def begin(self, task: DatabaseRow, run_dir: str) -> bool:
         """Commit a task to a run's folder. It can then only go on from that journal, and never starts afresh."""
         same_run = sa.or_(tasks.c.run_dir.is_(None), tasks.c.run_dir == run_dir)
         values = {"state": "running", "worker": self.name, "run_dir": run_dir, "answer": None, **NO_QUESTION}
         return self._change(task, values, same_run, ~tasks.c.cancel)
 
-    def ask(self, task: Record, question: Mapping[str, Any], picture: bytes | None) -> None:
+    def ask(self, task: DatabaseRow, question: Mapping[str, Any], picture: bytes | None) -> None:
         unanswered = sa.or_(tasks.c.answer.is_(None), tasks.c.answer["id"].as_string() != question["id"])
         self._change(task, {"state": "waiting", "question": question, "picture": picture}, unanswered)
 
-    def withdraw(self, task: Record) -> None:
+    def withdraw(self, task: DatabaseRow) -> None:
         self._change(task, {"state": "running", **NO_QUESTION})
 
-    def give_back(self, task: Record) -> None:
+    def give_back(self, task: DatabaseRow) -> None:
         self._change(task, UNDEALT, tasks.c.state == "queued")
 
-    def finish(self, task: Record, result: RunResult, *, acted: bool) -> None:
+    def finish(self, task: DatabaseRow, result: RunResult, *, acted: bool) -> None:
         self._change(task, ending(result) | {"worker": self.name, "acted": self._database.now if acted else None})
 
-    def _change(self, task: Record, values: Mapping[str, Any], *conditions: sa.ColumnElement[bool]) -> bool:
+    def _change(self, task: DatabaseRow, values: Mapping[str, Any], *conditions: sa.ColumnElement[bool]) -> bool:
         with self._renewed() as connection:
             if not connection.scalar(self._mine.where(desktops.c.key == task.desktop)):
                 raise HandedOver(f"Another worker has taken {task.desktop}, so {self.name} has stopped.")

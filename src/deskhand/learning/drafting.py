@@ -27,15 +27,21 @@ KEYBOARD = (actions.Type, actions.Press, actions.KeyDown)
 SELECTS_ALL = ("ctrl+a", "super+a", "shift+home", "shift+end", "tab", "shift+tab")
 
 
+OnProgress = Callable[[int, int], object]
+"""Is told how many of the inputs have been read, and how many there are."""
+
+
 def draft_all(
-    done: Sequence[RecordedInput], wording: Wording, snapshots: Snapshots, progress: Callable[[int, int], object] = max
+    done: Sequence[RecordedInput], wording: Wording, snapshots: Snapshots, progress: OnProgress | None = None
 ) -> list[Draft]:
-    """Draft the steps. `progress` is told how many of the inputs have been read, and how many there are."""
+    """Return a draft for each step that the inputs make up."""
     whole, drafter, drafts, index = recorded.joined(done), _Drafter(wording, snapshots), list[Draft](), 0
     while index < len(whole):
         count, more = drafter.draft(whole[index - 1] if index else None, whole[index:])
         drafts += more
-        progress(index := index + count, len(whole))
+        index += count
+        if progress:
+            progress(index, len(whole))
     return drafts
 
 

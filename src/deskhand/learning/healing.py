@@ -17,7 +17,7 @@ from deskhand.control.controller import Controller
 from deskhand.core.errors import UsageError
 from deskhand.core.outcomes import Halt
 from deskhand.learning import editing, recorded
-from deskhand.learning.drafts import draft_all
+from deskhand.learning.drafting import draft_all
 from deskhand.learning.proof import Prover
 from deskhand.learning.wording import Wording
 from deskhand.learning.writing import Writer

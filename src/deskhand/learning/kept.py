@@ -83,7 +83,7 @@ class KeptRoutines:
         return next(((each, values) for each, values in fitting if values is not None), None)
 
     def keep(self, learned: LearnedRoutine, answer: str, usage: Usage, seconds: float) -> Kept:
-        """Raises `OSError`. It takes the place of the one for the same task, whole or not at all."""
+        """Store a routine in place of the one for the same task, whole or not at all. Raises `OSError`."""
         pieces, quoted = wording.apart(learned.description)
         names = {value: name for name, value in learned.params.items()}
         slots = tuple((names.get(value, ""), value) for value in quoted)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from deskhand.core.errors import UsageError
 from deskhand.learning import editing, wording
 from deskhand.learning.draft import Draft
-from deskhand.learning.drafts import draft_all
+from deskhand.learning.drafting import OnProgress, draft_all
 from deskhand.learning.proof import Prover, Verdict
 from deskhand.learning.recorded import RecordedInput, Snapshots
 from deskhand.learning.wording import Wording
@@ -51,7 +51,7 @@ def study(
     expect_text: str | None = None,
     snapshots: Snapshots | None = None,
     insist: bool = True,
-    progress: Callable[[int, int], object] = max,
+    progress: OnProgress | None = None,
 ) -> LearnedRoutine:
     """Learn a routine from inputs.
 
@@ -62,7 +62,7 @@ def study(
     check_params(params or {})
     shots = snapshots or Snapshots(ScreenReader())
 
-    def edited(values: Mapping[str, str], progress: Callable[[int, int], object] = max) -> list[Draft]:
+    def edited(values: Mapping[str, str], progress: OnProgress | None = None) -> list[Draft]:
         return editing.edit(draft_all(done, Wording(task, values, redact), shots, progress), Prover(shots, values))
 
     values = dict(params) if params is not None else {f"v{n}": text for n, text in enumerate(wording.quoted(task))}

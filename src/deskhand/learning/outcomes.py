@@ -119,7 +119,7 @@ def observe(
     found: Found | None,
     past: Past,
 ) -> Outcome:
-    """Adds what the screen showed beforehand to `past`."""
+    """Return what an input led to, and add what the screen showed beforehand to `past`."""
     past.lines.update(map(_line, [*before.texts, *before.dimmed_texts]))
 
     def touched(snapshot: Snapshot) -> list[Text]:

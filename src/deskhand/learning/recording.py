@@ -11,7 +11,7 @@ from deskhand.core import actions
 from deskhand.core.errors import DesktopError
 from deskhand.core.frame import Frame
 from deskhand.desktops.base import Desktop
-from deskhand.learning import drafts
+from deskhand.learning import drafting
 from deskhand.learning.draft import Draft
 from deskhand.learning.recorded import RecordedInput, Snapshots
 from deskhand.learning.transcript import Stroke, transcribe
@@ -70,7 +70,7 @@ async def record(
 
 def typed_values(inputs: Sequence[RecordedInput], snapshots: Snapshots) -> list[Typed]:
     """Return each text that was typed, with its field's caption. Blocks."""
-    return typed_in(drafts.draft_all(inputs, Wording("", {}), snapshots))
+    return typed_in(drafting.draft_all(inputs, Wording("", {}), snapshots))
 
 
 def typed_in(drafted: Sequence[Draft]) -> list[Typed]:

@@ -49,8 +49,11 @@ class Writer:
     def data(self, step: RoutineStep) -> dict[str, Any]:
         return writing.as_data(step, self._name)
 
-    def save_images(self) -> None:
+    def save_images(self, named_in: str | None = None) -> None:
+        """Write the pictures: all of them, or those that this text names."""
         for name, data in self.images.items():
+            if named_in is not None and name not in named_in:
+                continue
             (self._path.parent / name).parent.mkdir(parents=True, exist_ok=True)
             (self._path.parent / name).write_bytes(data)
 

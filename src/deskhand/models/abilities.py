@@ -38,7 +38,7 @@ async def ask_abilities(client: ChatClient, notify: Notify) -> Abilities:
 
 
 async def _ask(client: ChatClient) -> Abilities | None:
-    """None while the model is loading."""
+    """Return what the server says of its model, or None while that is loading."""
     match client.endpoint.provider.name:
         case "llamacpp":
             return await _llama_server(client)
@@ -51,7 +51,7 @@ async def _ask(client: ChatClient) -> Abilities | None:
 
 
 async def _llama_server(client: ChatClient) -> Abilities | None:
-    """Or whichever other server was given under its name."""
+    """Ask llama-server, or whichever other server was given under its name."""
     endpoint = client.endpoint
     props = await client.look_up(endpoint.route("/props", root=True))
     if mapping(props.get("error")).get("message") == "Loading model":
@@ -66,7 +66,7 @@ async def _llama_server(client: ChatClient) -> Abilities | None:
 
 
 async def _ollama(client: ChatClient, model: str) -> Abilities:
-    """Asking is the only way to know: Ollama drops the image silently, and a blind model then invents its clicks."""
+    """Ask Ollama whether the model sees. It drops the image silently, and a blind model then invents its clicks."""
     shown = await client.look_up(client.endpoint.route("/api/show", root=True), {"model": model})
     able = shown.get("capabilities")
     return Abilities(model, sees=not isinstance(able, list) or not able or "vision" in able)

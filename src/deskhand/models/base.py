@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
+from deskhand.core.choices import Coordinates, Dialect
 from deskhand.core.errors import DeskhandError
 from deskhand.core.frame import Frame
 from deskhand.core.outcomes import Proposal, Step, Usage
@@ -25,8 +25,8 @@ class ModelSettings:
     model: str | None = None
     base_url: str | None = None
     api_key: str | None = field(default=None, repr=False)
-    coordinates: Literal["pixels", "grid"] | None = None
-    dialect: Literal["json", "names"] | None = None
+    coordinates: Coordinates | None = None
+    dialect: Dialect | None = None
     detect: bool = False
     recogniser: Path | None = None
     excluded_actions: Sequence[str] = ()
@@ -93,7 +93,7 @@ class Model(ABC):
 
     @abstractmethod
     async def propose(self, observation: Observation) -> Proposal:
-        """The next actions, in pixels of `observation.frame`. Raises `BadReply` or `ModelError`."""
+        """Return the next actions, in pixels of `observation.frame`. Raises `BadReply` or `ModelError`."""
 
     async def close(self) -> None:  # noqa: B027
-        """Safe to call twice, and without `start`."""
+        """Release what the model holds. Safe to call twice, and without `start`."""

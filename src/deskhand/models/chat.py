@@ -31,7 +31,7 @@ class Completion:
     usage: Usage
 
     @property
-    def shown(self) -> str:
+    def whole_text(self) -> str:
         return self.text + (json.dumps(self.calls) if self.calls else "")
 
 
@@ -56,7 +56,10 @@ class ChatClient:
         schema: Mapping[str, Any] | None = None,
         temperature: float = 0,
     ) -> Completion:
-        """A server that rejects `schema` is asked again without it. Raises `BadReply` or `ModelError`."""
+        """Return the model's reply. Raises `BadReply` or `ModelError`.
+
+        A server that rejects `schema` is asked again without it.
+        """
         while True:
             try:
                 return await self._complete(messages, observation, schema, temperature)
@@ -95,7 +98,7 @@ class ChatClient:
         return await persist(lambda: self._post(body), self.endpoint, observation)
 
     async def look_up(self, url: str, body: Json | None = None) -> Json:
-        """What the server says at one of its other routes; errors included. Empty if it is not a JSON object."""
+        """Return what the server says at one of its other routes, errors included. Empty unless a JSON object."""
         try:
             response = await self._http.request("POST" if body else "GET", url, json=body)
         except httpx2.RequestError:
@@ -145,5 +148,5 @@ class ChatClient:
         if choice.get("finish_reason") in ("length", "model_length"):
             if self._budget < _BUDGET or (not completion.calls and "{" not in completion.text):  # it was still thinking
                 self._budget = min(4 * self._budget, self._most_budget)
-            raise BadReply(f"{wire.CUT_OFF} Nothing was run.", completion.usage, completion.shown)
+            raise BadReply(f"{wire.CUT_OFF} Nothing was run.", completion.usage, completion.whole_text)
         return completion

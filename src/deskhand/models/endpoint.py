@@ -47,7 +47,7 @@ class Endpoint:
         return is_loopback(self.host)
 
     def route(self, path: str, *, root: bool = False) -> str:
-        """The URL of `path` under the API's base or, with `root`, beside its `/v1`."""
+        """Return the URL of `path` under the API's base or, with `root`, beside its `/v1`."""
         parts = urlsplit(self.url)
         return urlunsplit(parts._replace(path=(parts.path.removesuffix("/v1") if root else parts.path) + path))
 
@@ -99,7 +99,7 @@ def find_endpoint(provider: Provider, settings: ModelSettings) -> Endpoint:
 
 
 def _base(url: str, provider: Provider) -> str:
-    """People give a server's address with or without the API's own path."""
+    """Return the API's base URL. People give a server's address with or without the API's own path."""
     try:
         parts = urlsplit(url if "://" in url else f"{'https' if provider.hosted else 'http'}://{url}")
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

@@ -60,7 +60,7 @@ class Fault(Exception):
 
     @classmethod
     def unanswered(cls, error: BaseException) -> "Fault":
-        """Named after the innermost cause: SDKs wrap them all as "Connection error"."""
+        """Return a fault that is named after the innermost cause: SDKs wrap them all as "Connection error"."""
         chain = [error]
         while (cause := chain[-1].__cause__ or chain[-1].__context__) and len(chain) < 10:
             chain.append(cause)
@@ -119,7 +119,7 @@ def _retry_after(value: str) -> float | None:
 
 
 def scrub(text: str, endpoint: Endpoint) -> str:
-    """A server's words, safe to show: some quote the key that they were sent, whole or with its middle starred."""
+    """Return a server's words, safe to show: some quote the key, whole or with its middle starred."""
     if endpoint.key and len(endpoint.key) > 3:
         text = text.replace(endpoint.key, "[key]")
     return one_line(re.sub(r"[\w-]*\*{3,}[\w-]*", "[key]", text[:4000]), 400)
@@ -141,7 +141,7 @@ def context_full(endpoint: Endpoint, detail: str = "") -> ContextFull:
 
 
 def _lasting(fault: Fault, endpoint: Endpoint) -> ModelError | None:
-    """The error for a fault that asking again cannot cure."""
+    """Return the error for a fault that asking again cannot cure."""
     provider, status, detail = endpoint.provider, fault.status, fault.detail
     name, said = provider.name, f"It said: {scrub(detail, endpoint) or 'nothing'}"
     if status is None:
@@ -194,7 +194,10 @@ def _passing(fault: Fault, endpoint: Endpoint) -> str:
 
 
 def _attempts(fault: Fault) -> int:
-    """A server that is not there, or that broke, rarely mends. One that says when to come back usually does."""
+    """Return how often to try.
+
+    A server that is not there, or that broke, rarely mends. One that says when to come back usually does.
+    """
     if fault.retry_after is not None:
         return 10
     return 3 if isinstance(fault, Unreachable) else 4 if fault.status == 500 else 6

@@ -14,12 +14,12 @@ _LINE = 700
 def describe(action: Action, view: View) -> str:
     if isinstance(action, Zoom):
         box = action.region
-        corners = (*view.shown(Point(box.x, box.y)), *view.shown(Point(box.right, box.bottom)))
+        corners = (*view.to_model(Point(box.x, box.y)), *view.to_model(Point(box.right, box.bottom)))
         return str(action.model_copy(update={"region": Rect.between(*corners)}))
     if isinstance(action, Drag):
-        return str(action.model_copy(update={"path": tuple(map(view.shown, action.path))}))
+        return str(action.model_copy(update={"path": tuple(map(view.to_model, action.path))}))
     if isinstance(action, PointerAction) and action.points:
-        return str(action.model_copy(update=view.shown(action.points[0])._asdict()))
+        return str(action.model_copy(update=view.to_model(action.points[0])._asdict()))
     return str(action)
 
 
@@ -29,7 +29,7 @@ def outcome(step: Step, view: View) -> str:
 
 
 def recap(history: Sequence[Step], view: View, budget: int = 4000) -> str:
-    """The latest steps that fit in `budget` characters, oldest first."""
+    """Return the latest steps that fit in `budget` characters, oldest first."""
     lines: list[str] = []
     for index in reversed(range(len(history))):
         step = history[index]

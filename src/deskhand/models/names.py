@@ -97,7 +97,7 @@ class NamesModel(Model):
         proposal = read_completion(answer, view)
         if any(each.action.points or isinstance(each.action, Zoom) for each in proposal.actions):
             problem = "You cannot see the screen, so give a target and no coordinates. Nothing in that reply was run."
-            raise BadReply(problem, answer.usage, answer.shown)
+            raise BadReply(problem, answer.usage, answer.whole_text)
         self._last = snapshot
         placed = (each.model_copy(update={"action": _placed(each.action, snapshot)}) for each in proposal.actions)
         return proposal.model_copy(update={"actions": tuple(placed)})

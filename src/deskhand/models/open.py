@@ -5,7 +5,7 @@ from deskhand.models.endpoint import choose_provider, find_endpoint
 
 
 def open_model(settings: ModelSettings, notify: Notify) -> Model:
-    """Contacts nobody. Raises `UsageError` for a fault in the set-up."""
+    """Return the model that the settings choose, and contact nobody. Raises `UsageError` for a fault in the set-up."""
     provider = choose_provider(settings, notify)
     if provider.api == "embedded":
         from deskhand.models.embedded import open_embedded

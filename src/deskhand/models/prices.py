@@ -13,7 +13,10 @@ def is_priced(endpoint: Endpoint) -> bool:
 
 
 def usage(endpoint: Endpoint, sent: int, received: int, *, cache_read: int = 0, cache_written: int = 0) -> Usage:
-    """`sent` includes the cached tokens. A server that reports no tokens has an unknown cost, not a free one."""
+    """Return one call's tokens and cost. `sent` includes the cached tokens.
+
+    A server that reports no tokens has an unknown cost, not a free one.
+    """
     counted = Usage(model_calls=1, input_tokens=sent, output_tokens=received)
     if not (endpoint.provider.hosted and counted.tokens):
         return counted

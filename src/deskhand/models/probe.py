@@ -83,7 +83,7 @@ def _aim(action: Action | None, problem: str, view: View, *, is_native: bool) ->
     blind = "If it cannot see, use --dialect names."
     if not action or not action.points:
         return {"vision": (False, f"{'It went by name, as if it had no image.' if action else problem} {blind}")}
-    point, said = action.points[0], view.shown(action.points[0])
+    point, said = action.points[0], view.to_model(action.points[0])
     rule, sees = "a grid of thousandths" if view.grid else "pixels", {"vision": (True, "It found the red disc.")}
     if math.dist(point, DISC) <= RADIUS:
         return sees | {"coordinates": (True, f"They are read as {rule}.")}
@@ -91,5 +91,5 @@ def _aim(action: Action | None, problem: str, view: View, *, is_native: bool) ->
     if math.dist((said.x * SIZE.width / space.width, said.y * SIZE.height / space.height), DISC) <= RADIUS:
         cure = f"Use --coordinates {other}" + ", with --dialect json" * is_native
         return sees | {"coordinates": (False, f"They are not {rule}. {cure}.")}
-    miss = f"It clicked {said}, and the disc is at {view.shown(DISC)}. If it aims poorly, try --detect. {blind}"
+    miss = f"It clicked {said}, and the disc is at {view.to_model(DISC)}. If it aims poorly, try --detect. {blind}"
     return {"vision": (False, miss)}

@@ -15,7 +15,7 @@ from deskhand.models.view import Framing
 _PATCHED = Framing(factor=28, area=950_000)
 _THOUSANDTHS = Framing(grid=1000)
 
-_SIGHTS = (
+_FRAMINGS = (
     (r"ui.?tars.?1[._-]5|holo.?1|fara.?7b|gui.?owl.?(7|32)b|qwen.?2[._]?5.?vl", _PATCHED),
     (r"ui.?tars|holo.?[2-9]|(gui.?owl|fara).?1[._-]?5", _THOUSANDTHS),
     (r"qwen.?3.?vl|qwen.?3[._][5-9](?!b)|qwen[4-9](?![0-9b])", _THOUSANDTHS),
@@ -32,12 +32,12 @@ CLAUDE_TOOLSET = "computer_toolset_20260801"
 
 
 def claude_tool(model: str) -> str:
-    """A Claude that we have not heard of is a new one."""
+    """Return the version of a model's computer tool. A Claude that we have not heard of is a new one."""
     return next((tool for name, tool in _CLAUDE_TOOLS if re.search(name, model.replace(".", "-"))), CLAUDE_TOOLSET)
 
 
 def is_older_gemini(model: str) -> bool:
-    """These have only the browser environment, with `click_at` and its kin."""
+    """Return whether a model has only the browser environment, with `click_at` and its kin."""
     return bool(re.search(r"2\.5-computer-use|gemini-3(\.1)?-(flash|pro)-preview", model))
 
 
@@ -68,7 +68,7 @@ def native_framing(endpoint: Endpoint) -> Framing:
 
 
 def json_framing(model: str, coordinates: str | None) -> Framing:
-    framing = next((framing for name, framing in _SIGHTS if re.search(name, model.lower())), Framing())
+    framing = next((framing for name, framing in _FRAMINGS if re.search(name, model.lower())), Framing())
     if coordinates == "grid":
         return replace(framing, grid=framing.grid or 999)
     return replace(framing, grid=None) if coordinates == "pixels" else framing

@@ -4,7 +4,7 @@ from deskhand.core.systems import System
 from deskhand.core.text import printable
 from deskhand.models.base import Observation
 
-CONDUCT = """\
+GROUND_RULES = """\
 You work a computer's desktop with its mouse and keyboard, to carry out the user's task.
 - Aim at the centre of a target. Click a field before typing into it. Prefer keyboard shortcuts where they are sure.
 - Send several actions at once only when the later ones do not depend on what the earlier ones will show.

@@ -54,7 +54,7 @@ class Picture:
 
     @classmethod
     def of(cls, frame: Frame, size: Size, png_only: bool = False) -> "Picture":
-        """PNG keeps text sharp, but a photograph or a video makes one too large to send every step."""
+        """Return the frame at that size: as a PNG, which keeps text sharp, unless a photograph makes that too large."""
         scaled = encode.resize(frame, size)
         data = encode.png(scaled)
         if png_only or len(data) <= _LARGEST_PNG:
@@ -94,7 +94,7 @@ class View:
         return Picture.of(frame, self.image, self.png_only)
 
     def close_up(self, crop: Frame) -> Picture:
-        """A zoom's crop: enlarged a little when small, and never larger than a screenshot."""
+        """Return a zoom's crop: enlarged a little when small, and never larger than a screenshot."""
         return Picture.of(crop, Size(crop.size.width * 3, crop.size.height * 3).fit(self.image))
 
     def point(self, x: object, y: object) -> Point:
@@ -110,7 +110,7 @@ class View:
         return rescale(Point(round(across), round(down)), self.image, self.screen)
 
     def pair(self, value: object, name: str = "coordinate") -> Point:
-        """A point written as `[x, y]` or as `{"x": ..., "y": ...}`."""
+        """Return the screen pixel for a point written as `[x, y]` or as `{"x": ..., "y": ...}`."""
         if isinstance(value, dict):
             return self.point(value.get("x"), value.get("y"))
         if isinstance(value, list) and len(value) == 2:
@@ -127,14 +127,14 @@ class View:
         box = Rect.between(int(left * across), int(top * down), math.ceil(right * across), math.ceil(bottom * down))
         return box.intersect(self.screen.rect)
 
-    def shown(self, point: Point) -> Point:
-        """A screen pixel in the model's coordinates."""
+    def to_model(self, point: Point) -> Point:
+        """Return a screen pixel in the model's coordinates."""
         return rescale(point, self.screen, self.space)
 
     def message(self, text: str) -> str:
         """Return one of our messages with its places in the model's coordinates, and without the path of a frame."""
         text = text.partition(" Screen: ")[0]
-        return _PLACE.sub(lambda place: str(self.shown(Point(int(place[1]), int(place[2])))), text)
+        return _PLACE.sub(lambda place: str(self.to_model(Point(int(place[1]), int(place[2])))), text)
 
 
 def wheel_clicks(pixels: float) -> int:

@@ -1,4 +1,4 @@
-"""What all requests share: one kind of HTTP client, and wary reading of what comes back."""
+"""What all requests share: one kind of HTTP client, and careful reading of what comes back."""
 
 import math
 import os
@@ -24,7 +24,7 @@ CUT_OFF = "The reply was cut off at the output limit. Be brief."
 
 
 def open_client(endpoint: Endpoint) -> httpx2.AsyncClient:
-    """Follows no redirect, which would carry the key elsewhere, and uses no proxy to reach this machine."""
+    """Return a client that follows no redirect, which would carry the key elsewhere, and no proxy to this machine."""
     # Read from the process, not from settings: a test that passes settings of its own must not be able to lift it.
     if os.environ.get("DESKHAND_LOOPBACK_ONLY") and (endpoint.url == endpoint.provider.url or not endpoint.on_loopback):
         raise UsageError(f"DESKHAND_LOOPBACK_ONLY is set, and {endpoint.address} is not a base URL given on loopback.")
@@ -39,7 +39,7 @@ def body_of(response: httpx2.Response) -> Any:
 
 
 def can_go_back(value: object, depth: int = 0) -> bool:
-    """Python reads NaN, half a surrogate pair and deep nesting from JSON, but an SDK cannot send them again."""
+    """Return whether an SDK could send this again: not NaN, half a surrogate pair or deep nesting."""
     if isinstance(value, dict | list):
         inside = [*value, *value.values()] if isinstance(value, dict) else value
         return depth < DEEPEST and all(can_go_back(each, depth + 1) for each in inside)
@@ -49,7 +49,7 @@ def can_go_back(value: object, depth: int = 0) -> bool:
 
 
 def object_of(properties: Json, optional: Collection[str] = ()) -> Json:
-    """The JSON schema of an object with these properties and no others."""
+    """Return the JSON schema of an object with these properties and no others."""
     required = [name for name in properties if name not in optional]
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 

@@ -74,7 +74,7 @@ class Client:
         return messages.set_pixel_format() + messages.set_encodings(encodings + _FEATURES) + self._request(full=True)
 
     def handle(self, event: Event, *, complete: bool) -> bytes:
-        """Takes note of an event and returns the reply. `complete` is the canvas's."""
+        """Take note of an event and return the reply. `complete` is the canvas's."""
         match event:
             case events.Updated():
                 self.size = event.size

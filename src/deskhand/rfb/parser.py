@@ -26,8 +26,7 @@ class Parser:
         self.canvas = Canvas(size)
         self.updates = 0
         """Counts the start and the end of each update, so it is odd while one is arriving."""
-        self.abandoned = False
-        """Set from any thread to end `next_event`: a megabyte of fills can be an hour's painting."""
+        self._abandoned = False
         self._buffer = bytearray()
         self._events: deque[Event] = deque()
         self._tight, self._zlib, self._zrle = Tight(), Inflater(), Inflater()
@@ -43,11 +42,15 @@ class Parser:
         return not self._events and len(self._buffer) < self._needed
 
     def next_event(self) -> Event | None:
-        while not (self._events or self.abandoned) and len(self._buffer) >= self._needed:
+        while not (self._events or self._abandoned) and len(self._buffer) >= self._needed:
             data = bytes(memoryview(self._buffer)[: self._needed])
             del self._buffer[: self._needed]
             self._needed = self._reader.send(data)
         return self._events.popleft() if self._events else None
+
+    def abandon(self) -> None:
+        """End `next_event`, from any thread: a megabyte of fills can be an hour's painting."""
+        self._abandoned = True
 
     def close(self) -> None:
         """Drop the reader, which refers back to us: the canvas would otherwise linger until a garbage collection."""

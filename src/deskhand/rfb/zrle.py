@@ -30,7 +30,7 @@ def _colours(data: bytes, at: int, count: int) -> Pixels:
 
 
 def _tile(tile: Pixels, data: bytes, at: int) -> int:
-    """Paints the tile that starts at `at`, and returns where the next one starts."""
+    """Paint the tile that starts at `at`, and return where the next one starts."""
     height, width, _ = tile.shape
     kind, at = data[at], at + 1
     if kind == _RAW:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 
 from deskhand.core.errors import UsageError
 from deskhand.core.text import decode_text, encoding_of
-from deskhand.rows.grid import HEADER_WITHIN, MAX_ROWS, Cell, Line, Unclear, find_header, tidy
+from deskhand.rows.grid import MOST_LINES, Cell, Line, Unclear, find_header, tidy
 
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
@@ -26,7 +26,7 @@ def read_delimited(data: bytes, source: str, names: Collection[str], encoding: s
         separator, text = declared[1], text[declared.end() - 1 :]
     else:
         separator = max(_SEPARATORS, key=lambda each: _fit(text, each, names, source))
-    lines = itertools.islice(_lines(text, separator, source), MAX_ROWS + HEADER_WITHIN + 1)
+    lines = itertools.islice(_lines(text, separator, source), MOST_LINES)
     return [Line(line.number, [_cell(str(cell)) for cell in line.cells]) for line in lines], guessed
 
 

@@ -10,6 +10,8 @@ MAX_BYTES = 50 << 20
 MAX_ROWS = 100_000
 MAX_COLUMNS = 1000
 HEADER_WITHIN = 50
+MOST_LINES = MAX_ROWS + HEADER_WITHIN + 1
+"""That are read: enough to tell that a file has too many rows."""
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ _BROKEN = ("error", "unknown", "cancelled")
 """Endings that say nothing about the application."""
 
 
-def require_writable(path: Path, inputs: Iterable[object]) -> None:
+def require_own_file(path: Path, inputs: Iterable[object]) -> None:
     if any(isinstance(each, Path) and each.resolve() == path.resolve() for each in inputs):
         raise UsageError(f"--junit would overwrite {path}. Give it a file of its own.")
     paths.require_writable(path)

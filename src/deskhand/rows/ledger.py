@@ -8,6 +8,7 @@ from pathlib import Path
 
 from deskhand.core.outcomes import RunResult, Status, Usage
 from deskhand.core.paths import user_folder
+from deskhand.core.text import count
 from deskhand.rows.progress import Entry, ProgressFile
 from deskhand.rows.results import RowResult, RowsResult
 from deskhand.rows.table import SECRET, Row, Table
@@ -66,10 +67,11 @@ class Ledger:
         if skipped := [self._entries[result.row] for result in self.results.values() if result.skipped]:
             others = sorted({entry.desktop for entry in skipped} - {desktop})
             where = f" (on {', '.join(others[:3])}, not this desktop)" if others else ""
-            yield f"Skipping {_rows(len(skipped))} finished earlier{where}. To run every row anew, use --again."
+            yield f"Skipping {count(len(skipped), 'row')} finished earlier{where}. To run every row anew, use --again."
         slots = {entry.slot for entry in self._entries.values()}
         if gone := sum(entry.sent for slot, entry in self._progress.entries.items() if slot not in slots):
-            yield f"The file no longer has {_rows(gone)} begun earlier. A row whose values were edited is a new row."
+            rows = count(gone, "row")
+            yield f"The file no longer has {rows} begun earlier. A row whose values were edited is a new row."
 
     def release(self, row: Row) -> None:
         """Record that a person said to run a doubtful row again."""
@@ -93,7 +95,7 @@ class Ledger:
         self._entries[row.number] = entry
 
     def end(self, row: Row, timeline: Timeline) -> bool:
-        """Returns whether the row may have sent input."""
+        """Record how a row has ended, and return whether it may have sent input."""
         assert timeline.result
         self.note(row, timeline.result)
         entry = self._entries.pop(row.number).ended(timeline)
@@ -121,9 +123,9 @@ class Ledger:
         status, error = halt or (decisive.status, f"Row {decisive.row}: {decisive.error}" if bad else None)
         unrun = {row.number for row in left}
         counts = Counter("not run" if r.row in unrun else "finished earlier" if r.skipped else r.status for r in rows)
-        tally = f"{_rows(len(rows))}: {', '.join(f'{count:,} {what}' for what, count in counts.items())}."
+        tally = f"{count(len(rows), 'row')}: {', '.join(f'{n:,} {what}' for what, n in counts.items())}."
         if outcomes := Counter(row.outcome for row in rows if row.outcome):
-            tally += f" Outcomes: {', '.join(f'{count:,} {name}' for name, count in outcomes.items())}."
+            tally += f" Outcomes: {', '.join(f'{n:,} {name}' for name, n in outcomes.items())}."
         listed = [f"Row {r.row}: {r.answer}" for r in self._ended[:1] if r.status == "dry_run"]
         verdicts = {row.verified for row in rows}
         return RowsResult(
@@ -161,7 +163,3 @@ def _doubt(entry: Entry, routine: str) -> str:
 
 def describe(values: Mapping[str, str]) -> str:
     return ", ".join(f"{name}={value[:60]!r}" for name, value in list(values.items())[:6])
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"

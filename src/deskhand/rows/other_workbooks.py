@@ -1,55 +1,38 @@
 """ods and xls files, with each cell as it is shown."""
 
 import io
-import itertools
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 from xml.etree.ElementTree import Element
 
 import xlrd
 from defusedxml.ElementTree import fromstring
 
-from deskhand.core.documents import suggest
 from deskhand.core.errors import UsageError
-from deskhand.rows.grid import HEADER_WITHIN, MAX_COLUMNS, MAX_ROWS, Cell, Line, Unclear, tidy
+from deskhand.rows.grid import MAX_COLUMNS, Cell, Line, Unclear, tidy
 from deskhand.rows.number_formats import format_cell
-from deskhand.rows.workbook import HIDDEN, MAX_UNPACKED
+from deskhand.rows.workbook import HIDDEN, MAX_UNPACKED, chosen_sheets, reading_as
 
-_MOST_LINES = MAX_ROWS + HEADER_WITHIN + 1
 _REGIONAL = {14: "mm-dd-yy", 22: "m/d/yy h:mm"}
 """Excel's built-in formats that follow the computer's region."""
 
 
 def read_ods(data: bytes, source: str, sheet: str | None, date_format: str | None) -> dict[str, list[Line]]:
     """Return the lines of an ods file's sheets. The format stores the text that each cell shows."""
-    try:
+    with reading_as("an ods workbook with no password", source):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if archive.getinfo("content.xml").file_size > MAX_UNPACKED:
                 raise UsageError(f"{source} unpacks to more than {MAX_UNPACKED >> 20} MiB.")
             tables = fromstring(archive.read("content.xml")).iterfind(".//{*}spreadsheet/{*}table")
-        return _chosen({_said(each, "name"): _ods_lines(each) for each in tables}, source, sheet)
-    except UsageError:
-        raise
-    except Exception as error:  # whatever the zip and XML parsers raise
-        raise UsageError(f"{source} cannot be read as an ods workbook with no password: {str(error)[:200]}") from None
+        return chosen_sheets({_said(each, "name"): _ods_lines(each) for each in tables}, source, sheet)
 
 
 def read_xls(data: bytes, source: str, sheet: str | None, date_format: str | None) -> dict[str, list[Line]]:
-    try:
+    with reading_as("an xls workbook with no password", source):
         book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())
-        shown_sheets = [each for each in book.sheets() if sheet or not each.visibility]
-        return _chosen({each.name: _xls_lines(each, date_format) for each in shown_sheets}, source, sheet)
-    except UsageError:
-        raise
-    except Exception as error:
-        raise UsageError(f"{source} cannot be read as an xls workbook with no password: {str(error)[:200]}") from None
-
-
-def _chosen(sheets: Mapping[str, Iterator[Line]], source: str, sheet: str | None) -> dict[str, list[Line]]:
-    if not (titles := [title for title in sheets if sheet is None or title.casefold() == sheet.casefold()]) and sheet:
-        raise UsageError(f"{source} has no sheet {sheet!r}. {suggest(sheet, sheets)}")
-    return {title: list(itertools.islice(sheets[title], _MOST_LINES)) for title in titles}
+        sheets = [each for each in book.sheets() if sheet or not each.visibility]
+        return chosen_sheets({each.name: _xls_lines(each, date_format) for each in sheets}, source, sheet)
 
 
 def _line(number: int, cells: list[Cell], hidden: bool) -> Line:

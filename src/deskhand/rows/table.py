@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from deskhand.core.documents import read_file
 from deskhand.core.errors import UsageError
 from deskhand.core.spreadsheets import heading_key
 from deskhand.rows.delimited import read_delimited
@@ -151,11 +152,7 @@ def _text(line: Line, column: int) -> str:
 
 
 def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    data = read_file(path, MAX_BYTES)
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path} is larger than {MAX_BYTES >> 20} MiB.")
     return data

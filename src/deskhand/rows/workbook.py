@@ -1,11 +1,12 @@
 """xlsx files. A formula gives the value that was stored with it: nothing is calculated here."""
 
+import contextlib
 import io
 import itertools
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from defusedxml.ElementTree import iterparse
@@ -15,7 +16,7 @@ from openpyxl.utils.escape import unescape
 
 from deskhand.core.documents import suggest
 from deskhand.core.errors import UsageError
-from deskhand.rows.grid import HEADER_WITHIN, MAX_COLUMNS, MAX_ROWS, Cell, Line, Unclear, tidy
+from deskhand.rows.grid import MAX_COLUMNS, MAX_ROWS, MOST_LINES, Cell, Line, Unclear, tidy
 from deskhand.rows.number_formats import format_cell
 
 MAX_UNPACKED = 200 << 20
@@ -26,25 +27,35 @@ _NO_VALUE = Unclear("its formula has no stored value. Open the workbook in a spr
 
 def read_workbook(data: bytes, source: str, sheet: str | None, date_format: str | None) -> dict[str, list[Line]]:
     """Return the named sheet, or else every visible one."""
+    # The warnings are about features that reading values does not need.
+    with reading_as("an xlsx workbook", source), warnings.catch_warnings(action="ignore"):
+        never_calculated = _check_archive(data, source)
+        book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        sheets = [each for each in book.worksheets if sheet is not None or each.sheet_state == "visible"]
+        return chosen_sheets({s.title: _lines(s, never_calculated, date_format) for s in sheets}, source, sheet)
+
+
+@contextlib.contextmanager
+def reading_as(kind: str, source: str) -> Iterator[None]:
+    """Turn whatever the zip, XML and number parsers raise into a `UsageError`."""
     try:
-        with warnings.catch_warnings(action="ignore"):  # about features that reading values does not need
-            never_calculated = _check_archive(data, source)
-            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-            sheets = [each for each in book.worksheets if each.sheet_state == "visible"]
-            if sheet is not None:
-                sheets = [each for each in book.worksheets if each.title.casefold() == sheet.casefold()]
-                if not sheets:
-                    raise UsageError(f"{source} has no sheet {sheet!r}. {suggest(sheet, book.sheetnames)}")
-            most = MAX_ROWS + HEADER_WITHIN + 1
-            return {s.title: list(itertools.islice(_lines(s, never_calculated, date_format), most)) for s in sheets}
+        yield
     except UsageError:
         raise
-    except Exception as error:  # openpyxl passes on whatever its zip, XML and number parsers raise
-        raise UsageError(f"{source} cannot be read as an xlsx workbook: {str(error)[:200]}") from None
+    except Exception as error:
+        raise UsageError(f"{source} cannot be read as {kind}: {str(error)[:200]}") from None
+
+
+def chosen_sheets(sheets: Mapping[str, Iterator[Line]], source: str, sheet: str | None) -> dict[str, list[Line]]:
+    """Read the named sheet, or else all of them."""
+    titles = [title for title in sheets if sheet is None or title.casefold() == sheet.casefold()]
+    if sheet is not None and not titles:
+        raise UsageError(f"{source} has no sheet {sheet!r}. {suggest(sheet, sheets)}")
+    return {title: list(itertools.islice(sheets[title], MOST_LINES)) for title in titles}
 
 
 def _check_archive(data: bytes, source: str) -> bool:
-    """Returns whether a program wrote the workbook and left its formulas for a spreadsheet to work out."""
+    """Return whether a program wrote the workbook and left its formulas for a spreadsheet to work out."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
             raise UsageError(f"{source} unpacks to more than {MAX_UNPACKED >> 20} MiB.")

@@ -26,19 +26,11 @@ FIRST_FRAME = "step_000_initial.png"
 Listener = Callable[[Event], object]
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
-_FREE_TEXT = {"task", "text", "thought", "reason", "flag", "risk", "detail", "message", "reply", "error", "answer"}
-_FREE_TEXT |= {
-    "check",
-    "expect_text",
-    "tooltip",
-    "target",
-    "label",
-    "option",
-    "expect",
-    "line",
-    "correction",
-    "problem",
-}
+_FREE_TEXT = {
+    "task", "text", "thought", "reason", "flag", "risk", "detail", "message", "reply", "error", "answer", "check",
+    "expect_text", "tooltip", "target", "label", "option", "expect", "line", "correction", "problem",
+}  # fmt: skip
+"""The keys whose values may spell out a secret."""
 
 
 def new_run_folder(runs_dir: Path) -> Path:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from deskhand.core.address import FORMS, Address, Options, is_local, login_name, parse_address, parse_monitor
+from deskhand.core.address import FORMS, Address, AddressOptions, is_local, login_name, parse_address, parse_monitor
 from deskhand.core.errors import UsageError
 from deskhand.safety.stores import Credential, FileStore, KeyringStore
 
@@ -51,7 +51,7 @@ class Store:
         return [*found.values()]
 
     def set(self, name: str, address: str, password: str | None = None, username: str | None = None) -> Credential:
-        """Replaces any entry of that name, in both stores."""
+        """Store a desktop, in place of any entry of that name, in both stores."""
         if not name.strip() or not name.isprintable() or name != name.strip() or len(name) > 255:
             raise UsageError("A name is up to 255 printable characters, with no space at either end.")
         if _is_built_in(name) or _is_built_in(address):
@@ -111,7 +111,7 @@ def resolve(desktop: str | None, password: str | None, env: Mapping[str, str]) -
     return Destination(name, text, password or (entry and entry.password) or untied or None, username or None)
 
 
-def _tied_to(address: Address[Options], store: Store) -> Credential | None:
+def _tied_to(address: Address[AddressOptions], store: Store) -> Credential | None:
     for entry in (*store.list(), store.from_environment()):
         if entry and entry.password and (other := _parsed(entry)) and other.server == address.server:
             user = login_name(other, entry.username)
@@ -136,7 +136,7 @@ def _with_options(address: str, other: str) -> str:
     return f"{place}?{'&'.join(filter(None, pairs))}".removesuffix("?")
 
 
-def _parsed(entry: Credential) -> Address[Options] | None:
+def _parsed(entry: Credential) -> Address[AddressOptions] | None:
     try:
         return parse_address(_with_port(entry.address))
     except UsageError:

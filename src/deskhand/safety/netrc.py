@@ -29,7 +29,7 @@ class Machine:
 
 
 def parse(text: str) -> list[Machine]:
-    """Raises ValueError with the number of a line that makes no sense."""
+    """Return the file's machines. Raises `ValueError` with the number of a line that makes no sense."""
     machines: list[Machine] = []
     for item in _ITEM.finditer(text):
         if item[0].startswith("#"):

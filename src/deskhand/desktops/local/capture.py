@@ -53,4 +53,4 @@ class XlibCapturer:
         return raw, Size(area.width, area.height)
 
     def close(self) -> None:
-        """It has nothing of its own."""
+        """Do nothing: the connection is the caller's."""

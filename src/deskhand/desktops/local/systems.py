@@ -19,7 +19,7 @@ class System:
     """The sign of a scroll to the right."""
 
     def get_ready(self) -> None:
-        """Raises `UsageError` if the screen could not be seen or the input would be dropped."""
+        """Raise `UsageError` if the screen could not be seen or the input would be dropped."""
 
     def caps_lock(self) -> bool:
         """Return whether Caps Lock is on, and would change what pynput types."""

@@ -48,7 +48,7 @@ class DisplayThread:
             raise DesktopError(f"Lost {self._name}: {str(error) or type(error).__name__}") from error
 
     def stop(self, last: Callable[[], object]) -> "Future[Any]":
-        """Runs `last` after the jobs that are waiting, whenever that may be."""
+        """End the thread. Run `last` after the jobs that are waiting, whenever that may be."""
         self.stopped = True
         future: Future[Any] = Future()
         self._jobs.put((future, last))

@@ -25,7 +25,6 @@ class X11Desktop(LocalDesktop):
         self._x, self._display = XDevices(display, env), display
         self._selections = XClipboard(worker, display, env)
         super().__init__(worker, self._x, monitor)
-        self.system = "linux"
 
     @property
     def identity(self) -> str:

@@ -73,7 +73,7 @@ class XDevices:
         return self._keymap.lacks(keys)
 
     def provide(self, keys: Sequence[str]) -> list[str]:
-        """Lends keycodes to the keys that the layout lacks. If there are too few, returns those keys."""
+        """Lend keycodes to the keys that the layout lacks. If there are too few, return those keys."""
         if not (lacking := self.lacks(keys)) or not self._keymap.lend(keys, self._keycodes_down):
             return lacking
         self._note()

@@ -40,7 +40,7 @@ class Keymap:
         return keycodes
 
     def lend(self, keys: Sequence[str], held: Iterable[int]) -> bool:
-        """Makes all of `keys` available and says True, or changes nothing."""
+        """Make all of `keys` available and return True, or change nothing."""
         lacking = self.lacks(keys)
         busy = {*held, *(keycode for key in set(keys) for keycode in self._presses(key))}
         idle = [code for code, used in self.lent.items() if code not in busy and time.monotonic() - used > _REUSE_AFTER]

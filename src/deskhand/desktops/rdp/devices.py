@@ -11,7 +11,7 @@ from Xlib import X, Xutil
 from Xlib.protocol.event import MapNotify
 
 from deskhand.core.actions import Button
-from deskhand.core.address import Options
+from deskhand.core.address import AddressOptions
 from deskhand.core.errors import ActionError, DesktopError
 from deskhand.core.geometry import Point, Rect
 from deskhand.desktops import layouts
@@ -30,7 +30,7 @@ _KEYCODES = {
 
 
 class RdpDevices(XDevices):
-    def __init__(self, env: Mapping[str, str], options: Options) -> None:
+    def __init__(self, env: Mapping[str, str], options: AddressOptions) -> None:
         super().__init__(env["DISPLAY"], env)
         self._positions = dict(layouts.positions(options.layout))
         if options.os != "windows":  # it travels as Ctrl and Num Lock, which only Windows puts together again

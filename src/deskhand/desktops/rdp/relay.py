@@ -9,7 +9,7 @@ import contextlib
 import math
 from time import monotonic
 
-from deskhand.core.address import Address, Options
+from deskhand.core.address import Address, AddressOptions
 from deskhand.core.errors import DesktopError
 from deskhand.desktops.streams import open_socket
 from deskhand.rfb.wire import CHUNK
@@ -20,7 +20,7 @@ _LOCKSTEP = 3
 
 
 class Relay:
-    def __init__(self, target: Address[Options]) -> None:
+    def __init__(self, target: Address[AddressOptions]) -> None:
         self.heard = monotonic()
         """When the server last sent anything."""
         self.round_trip = math.inf

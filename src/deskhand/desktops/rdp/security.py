@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
 
-from deskhand.core.address import Address, Options, RdpOptions
+from deskhand.core.address import Address, AddressOptions, RdpOptions
 from deskhand.core.errors import AuthError, DesktopError
 from deskhand.desktops.rdp.freerdp import Security
 from deskhand.desktops.streams import SocketStream, Stream, describe
@@ -34,16 +34,18 @@ async def examine(address: Address[RdpOptions], pins: Path | None) -> Security:
     return checked._replace(fingerprints=checked.fingerprints + ([options.fingerprint] if options.fingerprint else []))
 
 
-def first_hop(address: Address[RdpOptions]) -> Address[Options]:
+def first_hop(address: Address[RdpOptions]) -> Address[AddressOptions]:
     """Return what this machine connects to: the gateway if there is one."""
     options = address.options
     if not options.gateway:
         return address
-    own = Options(timeout=options.timeout, fingerprint=options.gateway_fingerprint, ca=options.ca)
+    own = AddressOptions(timeout=options.timeout, fingerprint=options.gateway_fingerprint, ca=options.ca)
     return replace(options.gateway, options=own)
 
 
-async def _check(address: Address[Options], pins: Path | None, begin: Callable[[Stream], Awaitable[str]]) -> Security:
+async def _check(
+    address: Address[AddressOptions], pins: Path | None, begin: Callable[[Stream], Awaitable[str]]
+) -> Security:
     trust, timeout = Trust(address, pins), address.options.timeout
     while True:
         stream = await SocketStream.open(address)

@@ -38,7 +38,7 @@ _RELATIVE_MOUSE = (
 async def connect(
     address: VncAddress, password: str | None = None, *, username: str | None = None, pins: Path | None = None
 ) -> "VncDesktop":
-    """Returns once the first frame is in. `pins` is the folder for certificates that are trusted at first sight."""
+    """Return once the first frame is in. `pins` is the folder for certificates that are trusted at first sight."""
     login, trust = Login(password, address.username or username), Trust(address, pins)
     try:
         return VncDesktop(address, login, trust, await _open(address, login, trust))

@@ -118,7 +118,7 @@ class Link:
             self.check()
 
     async def flush(self) -> None:
-        """Returns once the server has read all that was sent."""
+        """Return once the server has read all that was sent."""
         client = self.client
         if Encoding.FENCE not in client.features:  # its answers carry no number, so an earlier one would pass for ours
             await self._answer(lambda: not client.unanswered_probe)
@@ -210,7 +210,7 @@ class Link:
             pass  # a cancelled task keeps its traceback, and so this link's pixels, until a full garbage collection
         finally:
             self._fail("The connection was closed.")
-            parser.abandoned = True
+            parser.abandon()
             with contextlib.suppress(RuntimeError):  # the interpreter is exiting
                 self._decoder.submit(parser.close)
             self._decoder.shutdown(wait=False)

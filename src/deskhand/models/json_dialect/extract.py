@@ -34,7 +34,7 @@ class NoAction(ActionError):
 
 
 def loads(text: str) -> Any:
-    """JSON, forgiving only what has a single reading: a trailing comma, or a raw line break in a string."""
+    """Parse JSON, forgiving only what has a single reading: a trailing comma, or a raw line break in a string."""
     _check_length(text)
     try:
         return json.loads(
@@ -61,7 +61,7 @@ def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def extract(text: str, kinds: Collection[str]) -> tuple[list[Any], str]:
-    """The JSON values that hold a reply's actions, and the prose around them.
+    """Return the JSON values that hold a reply's actions, and the prose around them.
 
     JSON that has nothing of an action about it, such as a quotation from the screen, is prose.
     """
@@ -93,7 +93,7 @@ def _items(value: Any) -> list[Any]:
 
 
 def _pieces(text: str) -> list[tuple[str, str]]:
-    """Pairs of prose and the JSON source after it. What a model only thought about is left out."""
+    """Return pairs of prose and the JSON source after it. What a model only thought about is left out."""
     pieces: list[tuple[str, str]] = []
     position = 0
     while mark := _MARK.search(text, position):

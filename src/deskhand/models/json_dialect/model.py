@@ -30,7 +30,7 @@ def read_completion(answer: Completion, view: View) -> Proposal:
         proposal = read_reply(answer.text, answer.calls, view)
     except ActionError as error:
         if not isinstance(error, NoAction) or re.search(r"\w\(.*\)", error.prose):  # code is no answer
-            raise BadReply(f"{error} Nothing in that reply was run.", answer.usage, answer.shown) from None
+            raise BadReply(f"{error} Nothing in that reply was run.", answer.usage, answer.whole_text) from None
         if not (finish := read_ending(error.prose, is_last=False)):
             advice = 'If the task is done, reply {"type": "done", "answer": "..."}.'
             raise PlainReply(f"{error} {advice}", answer.usage, error.prose) from None

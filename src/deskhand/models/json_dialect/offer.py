@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from deskhand.core.exclusions import excludes
 from deskhand.models import verbs
-from deskhand.models.prompts import CONDUCT
+from deskhand.models.prompts import GROUND_RULES
 from deskhand.models.wire import Json, object_of
 
 Offers = Mapping[str, tuple[str, Json]]
@@ -42,7 +42,7 @@ def instructions(offers: Offers, excluded: Collection[str]) -> str:
     if named := verbs.offered(excluded):
         lines += [*map(verbs.example, named), verbs.ADVICE]
     return (
-        f"{CONDUCT}\n\nReply with JSON only: one action, or a list of actions to run in order. "
+        f"{GROUND_RULES}\n\nReply with JSON only: one action, or a list of actions to run in order. "
         'Start each with a short "reasoning" field. The actions:\n' + "\n".join(lines)
     )
 

@@ -99,7 +99,7 @@ class _Fields:
 
 
 def read_reply(text: str, calls: Sequence[dict[str, Any]], view: View) -> Proposal:
-    """Raises `ActionError`, in words meant for the model, if any part of the reply is bad."""
+    """Return what a reply proposes. Raises `ActionError`, in words meant for the model, if any part of it is bad."""
     if not calls:
         calls, text = calls_in(text)
     values, prose = (list(calls), text.strip()) if calls else extract(text, _SPELLINGS)
@@ -134,7 +134,7 @@ def _plain(name: object) -> str:
 
 
 def _unwrap(value: Any, thoughts: list[str], depth: int) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each action's name and fields, out of whatever lists, envelopes and tool calls hold them."""
+    """Yield each action's name and fields, out of whatever lists, envelopes and tool calls hold them."""
     if depth > 5 or not isinstance(value, list | dict):
         raise ActionError('Each action must be a JSON object with a "type".')
     if isinstance(value, list):

@@ -9,11 +9,11 @@ from deskhand.core.actions import Action
 from deskhand.core.outcomes import Usage
 from deskhand.models import verbs
 from deskhand.models.endpoint import Endpoint
-from deskhand.models.prompts import CONDUCT
+from deskhand.models.prompts import GROUND_RULES
 from deskhand.models.view import Picture, View
 from deskhand.models.wire import Json
 
-SYSTEM = f"""{CONDUCT}
+SYSTEM = f"""{GROUND_RULES}
 - You get a fresh screenshot after every reply, so you need not ask for one.
 - Before your actions, say in one sentence what you see and what you will do.
 - Nobody can answer a question. Approval for a risky action is asked for outside this conversation.
@@ -76,23 +76,23 @@ class Api(ABC):
 
     @abstractmethod
     def user(self, text: str, pictures: Sequence[Picture]) -> list[Any]:
-        """The items of a plain message from the user."""
+        """Return the items of a plain message from the user."""
 
     @abstractmethod
     def answer(self, results: Sequence[Result], screen: Picture, notes: str) -> list[Any]:
-        """The items that answer every call of the last reply."""
+        """Return the items that answer every call of the last reply."""
 
     def can_continue(self, results: Sequence[Result]) -> bool:
-        """False where the API would reject any honest answer, so that the conversation must start afresh."""
+        """Return False where the API would reject any honest answer, so that the conversation must start afresh."""
         return True
 
     @abstractmethod
     async def send(self, items: Sequence[Any], view: View) -> Reply:
-        """Raises `Fault` or `ModelError`."""
+        """Send the conversation, and return the reply. Raises `Fault` or `ModelError`."""
 
     @abstractmethod
     def actions(self, call: Call, view: View) -> list[tuple[str, Action]]:
-        """At least one action, each with the model's name for it. Raises `ActionError`."""
+        """Return at least one action, each with the model's name for it. Raises `ActionError`."""
 
     @abstractmethod
     async def close(self) -> None: ...

@@ -52,7 +52,7 @@ class Gemini(Api):
         return [types.Content(role="user", parts=[types.Part(text=text), *images])]
 
     def can_continue(self, results: Sequence[Result]) -> bool:
-        """Google documents only the acknowledgement of a flagged call, and no way to decline one."""
+        """Return whether each flagged call was approved: Google documents no way to decline one."""
         return all(result.approved for result in results if result.call.flag)
 
     def answer(self, results: Sequence[Result], screen: Picture, notes: str) -> list[Any]:

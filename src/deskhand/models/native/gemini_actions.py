@@ -92,7 +92,7 @@ def _switch(given: Json, name: str, default: bool) -> bool:
 
 
 def _scroll_clicks(name: str, given: Json) -> int:
-    """Google's documents and samples disagree on the field, so each is read."""
+    """Return how far to scroll. Google's documents and samples disagree on the field, so each is read."""
     if "magnitude_in_wheel_clicks" in given:
         return round(number(given["magnitude_in_wheel_clicks"], "magnitude_in_wheel_clicks"))
     pixels = given.get("magnitude_in_pixels", given.get("magnitude", 300 if name == "scroll" else 800))

@@ -173,7 +173,7 @@ class NativeModel(Model):
 
 
 def _results(last: _Conversation, steps: Sequence[Step], zooms: dict[int, Picture]) -> list[Result] | None:
-    """What became of each call. None if the steps are not those of the calls."""
+    """Return what became of each call, or None if the steps are not those of the calls."""
     if len(steps) != sum(length for _, length in last.calls):
         return None
     results, start = [], 0
@@ -187,7 +187,7 @@ def _results(last: _Conversation, steps: Sequence[Step], zooms: dict[int, Pictur
         text = "\n".join(f"{describe(step.action, last.view)} -> {outcome(step, last.view)}" for step in own)
         if ran and call.name == "cursor_position":
             where = own[0].pointer
-            text = f"The pointer is at {last.view.shown(where)}." if where else "The pointer has not been moved yet."
+            text = f"The pointer is at {last.view.to_model(where)}." if where else "The pointer has not been moved yet."
         elif ran and call.name == "zoom" and not zoom:
             text, ran = f"Only the last {MOST_ZOOMS} zooms of a reply are shown.", False
         expected = ran and (any(step.changed for step in own) or not any(step.action.sends_input for step in own))

@@ -46,7 +46,7 @@ class Responses(Api):
         return [{"role": "user", "content": [{"type": "input_text", "text": text}, *images]}]
 
     def can_continue(self, results: Sequence[Result]) -> bool:
-        """A later screenshot can only answer a computer call, and a flagged call can only be acknowledged."""
+        """Return whether a computer call is there to carry the screenshot, and each flagged call was approved."""
         has_host = any(not result.call.is_function for result in results)
         return has_host and all(result.approved for result in results if result.call.flag)
 

@@ -14,6 +14,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from deskhand.core.actions import explain
+from deskhand.core.documents import read_file
 from deskhand.core.errors import UsageError
 from deskhand.core.text import decode_text
 from deskhand.runs.memory.store import MAX_NOTE, Attempt, Note
@@ -89,14 +90,10 @@ def _note(path: Path, app: str, note: _Note | str) -> Note:
 
 
 def _read(path: Path) -> _File:
+    if len(data := read_file(path, MAX_FILE)) > MAX_FILE:
+        raise UsageError(f"{path} is larger than {MAX_FILE >> 20} MiB.")
     try:
-        with path.open("rb") as opened:
-            data = opened.read(MAX_FILE + 1)
-        if len(data) > MAX_FILE:
-            raise UsageError(f"{path} is larger than {MAX_FILE >> 20} MiB.")
         file = _File.model_validate_json(decode_text(data))
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise UsageError(f"Cannot read {path}: it is not text.") from None
     except ValidationError as error:

@@ -46,7 +46,10 @@ class Guard:
         self._pointer: Point | None = None
 
     def judge(self, proposed: Proposed, *, pointer: Point | None = None, label: str | None = None) -> Verdict:
-        """Changes nothing. `pointer` is where the pointer is beforehand, and `label` is the text under a click."""
+        """Return the verdict on an action, and change nothing.
+
+        `pointer` is where the pointer is beforehand, and `label` is the text under a click.
+        """
         if name := self._excluded(proposed):
             return Verdict("excluded", f"The action {name} is excluded, so do this another way.")
         first = None

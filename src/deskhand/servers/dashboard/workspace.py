@@ -108,7 +108,10 @@ class Workspace:
         own = {"desktop": desktop, "approval": approval or settings["approval"], "wait_for_person": True}
         return cast(Options, self._inherited | own | target)
 
-    def adopt(self, run: Run) -> None:
+    def adopt(self, run: Run, *, featured: bool = False) -> None:
+        """Let the pages steer a run of this process for as long as it lasts. They open on a `featured` one."""
+        if featured:
+            self.featured = run.id
         self.driven[run.id] = driven = OwnRun(run)
         ending = asyncio.create_task(driven.ended())
         self._ending.add(ending)

@@ -277,7 +277,7 @@ async def _describe(command: Screenshot | FindText | None, controller: Controlle
         )
     if isinstance(command, FindText):
         found = await controller.find_text(command.text, frame)
-        matches = [{"text": each.text, **view.shown(each.rect.centre)._asdict()} for each in found[:MOST_MATCHES]]
+        matches = [{"text": each.text, **view.to_model(each.rect.centre)._asdict()} for each in found[:MOST_MATCHES]]
         return replies.data({"ok": True, "found": bool(found), "matches": matches})
     if not command.region:
         return await asyncio.to_thread(replies.pictured, {"ok": True}, frame, view.image)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import cast
 
 from deskhand.api.setup import Setup
-from deskhand.core.address import Address, Options, is_local, parse_address
+from deskhand.core.address import Address, AddressOptions, is_local, parse_address
 from deskhand.core.errors import UsageError
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.safety.credentials import Destination, Store, resolve
@@ -100,7 +100,7 @@ class Desktops:
         return [*targets.values()]
 
 
-def _address(target: Destination) -> Address[Options] | None:
+def _address(target: Destination) -> Address[AddressOptions] | None:
     return None if target == _SANDBOX or is_local(target.address) else parse_address(target.address)
 
 

@@ -37,7 +37,9 @@ Reply = CallToolResult | InputRequiredResult
 
 
 @dataclass(frozen=True)
-class Following:
+class Call:
+    """A tool call, and the operation that it stays with."""
+
     operation: Operation
     seconds: float = CALL_SECONDS
     """How long to stay with an operation that needs nobody."""
@@ -46,21 +48,23 @@ class Following:
     rounds: int = 0
 
 
-class Follower:
-    def __init__(self) -> None:
-        self._tickets: dict[str, tuple[Following, str]] = {}
+class OpenCalls:
+    """Follows calls, and keeps a ticket for each that has returned with a question."""
 
-    def redeem(self, params: CallToolRequestParams) -> Following:
-        """Pass on the answer in a repeated call, and return what that call was following."""
+    def __init__(self) -> None:
+        self._tickets: dict[str, tuple[Call, str]] = {}
+
+    def redeem(self, params: CallToolRequestParams) -> Call:
+        """Pass on the answer in a repeated call, and return the call that it goes on with."""
         if not (ticket := self._tickets.pop(params.request_state or "", None)):
             raise UsageError("This answer belongs to no open question, so nothing was approved.")
-        following, request_id = ticket
+        call, request_id = ticket
         if response := (params.input_responses or {}).get("approval"):
-            following.operation.answer(request_id, approval.read_answer(response))
-        return following
+            call.operation.answer(request_id, approval.read_answer(response))
+        return call
 
-    async def follow(self, context: ServerRequestContext, following: Following, *, logs: bool) -> Reply:
-        operation, stream = following.operation, Stream(context, following.operation, logs=logs)
+    async def follow(self, context: ServerRequestContext, call: Call, *, logs: bool) -> Reply:
+        operation, stream = call.operation, Stream(context, call.operation, logs=logs)
         began = monotonic()
         try:
             while True:
@@ -69,48 +73,48 @@ class Follower:
                 if done:
                     return operation.result()
                 if waiting := operation.waiting:
-                    if reply := await self._seek_answer(context, following, waiting, stream, began):
+                    if reply := await self._seek_answer(context, call, waiting, stream, began):
                         return reply
-                elif monotonic() - began >= following.seconds:
+                elif monotonic() - began >= call.seconds:
                     return status(operation)
                 else:
                     await asyncio.wait([operation.task], timeout=0.05)
         except asyncio.CancelledError:
-            if following.owns:
+            if call.owns:
                 operation.cancel(
                     "The client cancelled the call, or went away. If it timed out, use start_task instead."
                 )
             raise
 
     async def _seek_answer(
-        self, context: ServerRequestContext, following: Following, waiting: Waiting, stream: Stream, began: float
+        self, context: ServerRequestContext, call: Call, waiting: Waiting, stream: Stream, began: float
     ) -> Reply | None:
         """Ask for an answer. Return what the call should reply, or None once the run has gone on."""
-        operation = following.operation
+        operation = call.operation
         await stream.say(approval.how_to_answer(operation, waiting))
         if approval.can_ask(context) and context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-            return status(operation) if following.rounds >= MOST_ROUNDS else self._ticket(following, waiting)
+            return status(operation) if call.rounds >= MOST_ROUNDS else self._ticket(call, waiting)
         if approval.can_ask(context):
             asking = asyncio.create_task(_elicit(context, operation, waiting))
-            until = math.inf if following.seconds == math.inf else began + CALL_SECONDS
+            until = math.inf if call.seconds == math.inf else began + CALL_SECONDS
             try:
                 while operation.waiting is waiting and not asking.done() and monotonic() < until:
                     await asyncio.wait([asking], timeout=0.05)
                     await stream.catch_up()
             finally:
                 asking.cancel()
-        until = min(monotonic() + GRACE_SECONDS, began + min(following.seconds, CALL_SECONDS))
+        until = min(monotonic() + GRACE_SECONDS, began + min(call.seconds, CALL_SECONDS))
         while operation.waiting is waiting and monotonic() < until:
             await asyncio.sleep(0.05)
             await stream.catch_up()
         return status(operation) if operation.waiting is waiting else None
 
-    def _ticket(self, following: Following, waiting: Waiting) -> InputRequiredResult:
+    def _ticket(self, call: Call, waiting: Waiting) -> InputRequiredResult:
         if len(self._tickets) >= MOST_TICKETS:
             del self._tickets[next(iter(self._tickets))]
         ticket = secrets.token_urlsafe(24)
-        self._tickets[ticket] = replace(following, rounds=following.rounds + 1), waiting.id
-        questions = {"approval": approval.question(following.operation, waiting)}
+        self._tickets[ticket] = replace(call, rounds=call.rounds + 1), waiting.id
+        questions = {"approval": approval.question(call.operation, waiting)}
         return InputRequiredResult(input_requests={**questions}, request_state=ticket)
 
 

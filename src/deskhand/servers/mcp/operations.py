@@ -17,13 +17,15 @@ from deskhand.servers.mcp import replies
 MOST_UNFINISHED = 100
 MOST_REMEMBERED = 200
 
+Work = Callable[["Operation"], Awaitable[CallToolResult]]
+
 
 class Operation:
-    def __init__(self, desktop: str, do: Callable[["Operation"], Awaitable[CallToolResult]]) -> None:
+    def __init__(self, desktop: str, do: Work, step_limit: int | None) -> None:
         self.id, self.desktop = secrets.token_hex(8), desktop
         self.run: Run | None = None
         """Set when its turn comes."""
-        self.step_limit: int | None = None
+        self.step_limit = step_limit
         self.untold: list[Event] = []
         """Events that no client has been sent yet."""
         self._answered: str | None = None
@@ -57,7 +59,7 @@ class Operation:
             return replies.data({"success": False, "status": "cancelled", **about})
         return self.task.result()
 
-    async def _carry_out(self, do: Callable[["Operation"], Awaitable[CallToolResult]]) -> CallToolResult:
+    async def _carry_out(self, do: Work) -> CallToolResult:
         try:
             return await do(self)
         except Halt as halt:
@@ -76,7 +78,7 @@ class Operations:
         self._by_id: dict[str, Operation] = {}
         self._closed = False
 
-    def begin(self, desktop: str, do: Callable[[Operation], Awaitable[CallToolResult]]) -> Operation:
+    def begin(self, desktop: str, do: Work, step_limit: int | None = None) -> Operation:
         if self._closed:
             raise UsageError("The server is shutting down.")
         finished = [operation for operation in self._by_id.values() if operation.task.done()]
@@ -84,7 +86,7 @@ class Operations:
             raise UsageError(f"{MOST_UNFINISHED} tasks are unfinished already. Wait for some, or cancel them.")
         for old in finished[:-MOST_REMEMBERED]:
             self.forget(old)
-        operation = Operation(desktop, do)
+        operation = Operation(desktop, do, step_limit)
         self._by_id[operation.id] = operation
         return operation
 

@@ -35,7 +35,7 @@ from deskhand.safety.credentials import Destination
 from deskhand.servers.mcp import replies
 from deskhand.servers.mcp.client_desktop import ClientDesktop
 from deskhand.servers.mcp.desktops import NONE_ON_OFFER, Desktops
-from deskhand.servers.mcp.follow import CALL_SECONDS, Follower, Following, Reply, status
+from deskhand.servers.mcp.follow import CALL_SECONDS, Call, OpenCalls, Reply, status
 from deskhand.servers.mcp.operations import Operation, Operations
 from deskhand.servers.mcp.routines import OfferedRoutines
 from deskhand.servers.mcp.saving import ClientLog
@@ -93,7 +93,7 @@ class DeskhandServer:
         standing: Settings = {"desktop": "sandbox", "wait_for_person": True, "runs_dir": _runs_dir(settings)}
         self._setup = Setup.of(settings | standing)
         self._desktops = Desktops(self._setup, named, stored=stored)
-        self._routines, self._operations, self._follower = OfferedRoutines(routines), Operations(), Follower()
+        self._routines, self._operations, self._calls = OfferedRoutines(routines), Operations(), OpenCalls()
         self._in_use: dict[Destination, ClientDesktop] = {}
         self._quiet: set[str | None] = set()
         self._logs: dict[str | None, ClientLog] = {}
@@ -143,13 +143,13 @@ class DeskhandServer:
             name, arguments = "play_routine", {"routine": routine.path.name, "params": arguments, **where}
         try:
             log = self._log_of(context)
-            begun = self._follower.redeem(params) if params.request_state else await self._begin(name, arguments, log)
+            begun = self._calls.redeem(params) if params.request_state else await self._begin(name, arguments, log)
             if name == "save_routine":
                 with contextlib.suppress(MCPError):
                     await context.session.send_tool_list_changed()
             if isinstance(begun, CallToolResult):
                 return begun
-            reply = await self._follower.follow(context, begun, logs=_connection(context) not in self._quiet)
+            reply = await self._calls.follow(context, begun, logs=_connection(context) not in self._quiet)
         except DeskhandError as error:
             return replies.failure(str(error))
         if _TOOLS[name] in DESKTOP_TOOLS and begun.operation.task.done():
@@ -162,7 +162,7 @@ class DeskhandServer:
         self._logs = dict([*self._logs.items()][-MOST_CLIENTS:]) | {client: log}
         return log
 
-    async def _begin(self, name: str, arguments: dict[str, Any], log: ClientLog) -> Following | CallToolResult:
+    async def _begin(self, name: str, arguments: dict[str, Any], log: ClientLog) -> Call | CallToolResult:
         match name:
             case "save_routine":
                 saving = _parse(_Saving, name, arguments)
@@ -174,14 +174,14 @@ class DeskhandServer:
                 _parse(Params, name, arguments)
                 return await self._list_desktops()
             case "execute_vnc_task":
-                return Following(await self._start_task(_parse(_Task, name, arguments)), math.inf)
+                return Call(await self._start_task(_parse(_Task, name, arguments)), math.inf)
             case "start_task":
                 operation = await self._start_task(_parse(_Task, name, arguments))
                 await asyncio.sleep(0)  # on a free desktop, the run begins at once and has an id to report
                 return operation.result() if operation.task.done() else status(operation)
             case "task_status":
                 about = _parse(_About, name, arguments)
-                return Following(self._operations.find(about.task_id), min(about.wait, CALL_SECONDS), owns=False)
+                return Call(self._operations.find(about.task_id), min(about.wait, CALL_SECONDS), owns=False)
             case "cancel_task":
                 operation = self._operations.find(_parse(_About, name, arguments).task_id)
                 operation.cancel("The client cancelled it.")
@@ -192,12 +192,12 @@ class DeskhandServer:
                 target = await self._desktops.find(given.desktop)
                 make = partial(self._routines.job, given.routine, given.steps, given.params)
                 timeout = self._caps.get("timeout", NO_TIME_LIMIT)
-                return Following(await enqueue(self._operations, self._desktops, target, make, timeout=timeout))
+                return Call(await enqueue(self._operations, self._desktops, target, make, timeout=timeout))
         where: dict[str, object] = {key: arguments.pop(key) for key in ("desktop", "hostname") if key in arguments}
         target = await self._desktops.find(_parse(_OnDesktop, name, where).desktop)
         if missing := set(_TOOLS[name].input_schema["required"]) - arguments.keys():
             raise UsageError(f"{name} needs {' and '.join(sorted(missing))}.")
-        return Following(
+        return Call(
             self._operations.begin(target.name, partial(self._client_desktop(target).call, name, arguments, log))
         )
 

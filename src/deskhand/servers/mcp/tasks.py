@@ -31,8 +31,7 @@ async def enqueue(
             operation.run = Run(job, await desktops.ready(replace(setup, settings=settings)))
             return replies.data((await operation.run.result()).to_dict() | {"task_id": operation.id})
 
-    operation = operations.begin(target.name, do)
-    operation.step_limit = setup.settings["step_limit"] if job.kind == "task" else None
+    operation = operations.begin(target.name, do, setup.settings["step_limit"] if job.kind == "task" else None)
     lease.queue.append(operation)
     operation.task.add_done_callback(lambda _: lease.queue.remove(operation))
     return operation

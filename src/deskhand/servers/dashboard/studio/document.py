@@ -168,7 +168,7 @@ class Document:
             raise Conflict(f"{self.path} has been changed elsewhere since it was opened, so it was not saved.")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._save_pictures()
+            self.writer.save_images(self.now.text)
             write_private(new := path.with_name(f".{path.name}.new"), data)
             with contextlib.suppress(FileNotFoundError):
                 shutil.copymode(path, new)
@@ -180,7 +180,7 @@ class Document:
     def copy_to(self, path: Path) -> None:
         """Write the text to another file of the same folder, as it is."""
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._save_pictures()
+        self.writer.save_images(self.now.text)
         with path.open("x", encoding="utf-8") as file:
             file.write(self.now.text)
 
@@ -189,14 +189,9 @@ class Document:
         if not self.is_changed:
             return None
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        self._save_pictures()
+        self.writer.save_images(self.now.text)
         write_private(path := self.path.with_name(f"{self.path.name}.unsaved"), self.now.text.encode())
         return path
-
-    def _save_pictures(self) -> None:
-        used = Writer(self.path)
-        used.images = {name: data for name, data in self.writer.images.items() if name in self.now.text}
-        used.save_images()
 
     def _with_param(self, text: str, name: str, default: str | None) -> str:
         """Return the text with a parameter declared.

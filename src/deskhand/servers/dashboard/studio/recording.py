@@ -17,7 +17,7 @@ from deskhand.core.errors import DeskhandError, UsageError
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point
 from deskhand.learning import editing, recording
-from deskhand.learning.drafts import draft_all
+from deskhand.learning.drafting import draft_all
 from deskhand.learning.learner import LearnedRoutine, study
 from deskhand.learning.proof import Prover
 from deskhand.learning.recorded import RecordedInput, Snapshots
