@@ -137,7 +137,8 @@ class Snapshot:
     def sign_on(self, icon: Control) -> str:
         """Return the sign that an icon shows, if it is one such as the cross that closes things."""
         text = self.read(icon.rect.grow(-3 - min(icon.rect[2:]) // 12))
-        return _SIGNS.get(text.text, "") if text and text.confidence > 0.5 else ""
+        readings = (text.text, *text.others) if text and text.confidence > 0.5 else ()
+        return next((_SIGNS[each] for each in readings if each in _SIGNS), "")
 
     @cached_property
     def _outlines(self) -> list[Pane]:
