@@ -54,7 +54,6 @@ class Agent:
         briefing: str = "",
         history: Iterable[Step] = (),
         dry_run: bool = False,
-        checked: bool = False,
         read_tooltip: Callable[[Action], Awaitable[str]] | None = None,
     ) -> None:
         """`notes` are told to the model on its first call."""
@@ -62,7 +61,6 @@ class Agent:
         self._notes, self._read_tooltip, self._play_named = list(notes), read_tooltip, play_named
         self._task, self._model, self._controller = task, model, controller
         self._limits, self._deadline, self._briefing, self._dry_run = limits, deadline, briefing, dry_run
-        self._checked = checked
         self._history = _without_parts(history)
         self._loops, self._unanswered = LoopDetector(), UnansweredInputs(controller.screen)
         self._last_turn: _Turn | None = None
@@ -94,7 +92,6 @@ class Agent:
             system=self._controller.desktop.system,
             seconds_left=self._deadline.seconds_left,
             notify=recorder.note,
-            checked=self._checked,
             screen=self._controller.screen,
             redact=self._controller.secrets.redact,
         )

@@ -83,7 +83,6 @@ class TaskJob(Job):
             briefing=self._briefing(),
             history=history,
             dry_run=settings["dry_run"],
-            checked=bool(settings["check"] or settings["expect_text"]),
             # Resting the pointer on an icon is input too, which nobody would have approved.
             read_tooltip=None if settings["approval"] == "always" else partial(tooltips.before_click, controller),
         )

@@ -57,8 +57,6 @@ class Observation:
     """Tells the person, and the journal, about a wait or a retry."""
     system: System | None = None
     """What the desktop runs, where that is known."""
-    checked: bool = False
-    """Whether the caller has given a check, which will judge a claim to be done."""
     screen: ScreenReader = field(default_factory=ScreenReader)
     """Reads `frame` as the locators will."""
     redact: Callable[[str], str] = str

@@ -3,7 +3,7 @@
 from deskhand.core.errors import require_extra
 from deskhand.models.base import Model, ModelSettings
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 MODULES = ("xllamacpp", "gguf", "huggingface_hub", "safetensors", "ml_dtypes", "rapidocr", "onnxruntime")
 
 

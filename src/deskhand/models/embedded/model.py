@@ -13,11 +13,11 @@ from deskhand.models.embedded.engine import Engine, import_bindings
 from deskhand.models.embedded.store import ModelStore, check_name
 from deskhand.models.names import Message, NamesModel
 from deskhand.models.planner.model import PlannedModel
-from deskhand.models.planner.questions import opening
+from deskhand.models.planner.questions import OPENING
 from deskhand.models.wire import Json
 
-_SMALLEST_TO_CHOOSE, _SMALLEST_TO_LEAD = 1.5e9, 2.2e9
-"""Bytes: three and four billion parameters, at four bits."""
+_SMALLEST_TO_LEAD = 2.2e9
+"""Bytes: four billion parameters at four bits."""
 
 
 class EmbeddedModel(Model):
@@ -32,7 +32,7 @@ class EmbeddedModel(Model):
             raise UsageError("The embedded model cannot see, so --dialect json is not for it.")
         self.name, self._settings, self._threads = name, settings, int(threads or 0)
         self._engine: Engine | None = None
-        self._leads, self._chooses = settings.dialect == "names", False
+        self._leads = settings.dialect == "names"
         self._conversation: Model | None = None
 
     async def start(self, notify: Notify) -> None:
@@ -50,15 +50,14 @@ class EmbeddedModel(Model):
         finally:
             stop.set()
         self._leads = self._leads or file.stat().st_size >= _SMALLEST_TO_LEAD
-        self._chooses = file.stat().st_size >= _SMALLEST_TO_CHOOSE
         context = 8192 if self._leads else 4096  # a model that leads is shown the whole screen
         self._engine = engine = Engine(
             file, folder / "prompts", threads=self._threads, seed=self._settings.seed, context=context
         )
         await engine.start()
-        if not self._leads and not await engine.recall(examples := opening(chooses=self._chooses)):
+        if not self._leads and not await engine.recall(OPENING):
             notify("Letting the model read its instructions, once.")
-            await engine.warm(examples)
+            await engine.warm(OPENING)
 
     def conversation(self) -> Model:
         """Return a model for one run. Several can share the engine in turn, which is then loaded only once."""
@@ -69,8 +68,7 @@ class EmbeddedModel(Model):
             text, usage = await engine.chat(messages, schema)
             return Completion(text, (), "", usage)
 
-        planned = PlannedModel(engine.chat, chooses=self._chooses)
-        model = NamesModel(chat, self._settings.excluded_actions) if self._leads else planned
+        model = NamesModel(chat, self._settings.excluded_actions) if self._leads else PlannedModel(engine.chat)
         model.provider, model.name, model.priced = self.provider, self.name, True
         return model
 

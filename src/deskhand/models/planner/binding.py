@@ -48,11 +48,6 @@ class Screen:
     def texts(self) -> list[Text]:
         return [text for text in self.snapshot.texts if not self._is_echo(text.rect)]
 
-    @cached_property
-    def without_echo(self) -> Snapshot:
-        found = self.snapshot.found
-        return replace(self.snapshot, found=replace(found, texts=[e for e in found.texts if not self._is_echo(e.rect)]))
-
     def rows(self, since: "Screen | None" = None) -> list[str]:
         """Return the text a line at a time: all of it, or what is new."""
         old = {(matching.skeleton(t.text), t.rect.centre.y // 8) for t in since.texts} if since else set()
@@ -141,8 +136,13 @@ def bind(clause: Clause, screen: Screen, wanted: list[Word]) -> Match | None:
         alike = [text for text in screen.texts if matching.looks_same(text.text, word.text) and [word] in runs]
         if not word.is_name and not clause.missing and word is not clause.verb:
             alike = [text for text in screen.texts if matching.closeness(text.text, f"{word.text} #", numbers=True)]
-        if len(alike) == 1 and word is not clause.verb and (found := screen.find(query := Query(text=alike[0].text))):
-            return Match([word], query, found)
+        if len(alike) == 1 and word is not clause.verb:
+            if found := screen.find(query := Query(text=alike[0].text)):
+                return Match([word], query, found)
+            # No locator goes by words that are in doubt, so their control is named by its place.
+            if (owner := screen.snapshot.owner(alike[0])) and not alike[0].cut_off:
+                query = Query(kind=owner.kind)
+                return Match([word], query, [each for each in screen.find(query) if each.control is owner])
     return None
 
 

@@ -39,10 +39,6 @@ _QUOTED = _SECRET + r"""|(?<!\w)(?:"[^"]*"|“[^”]*”|`[^`]+`|'.+?'(?!\w))"""
 _WORD = re.compile(rf"(?s)(?P<quoted>{_QUOTED})|[^\s,;]+?(?:,\d+)*(?=[.:?!]?(?:[\s,;]|$))|[.,;:?!\n]")
 _OPENER = re.compile(r"(?im)(^|(?<=[.!?] ))\s*((can|could|would) you|i (want|need)( you)? to|\d+[.)]|[-*])\s")
 _LEAD_IN = re.compile(r"(in )?(the (following )?(text|command) |the following )?(: )?")
-_COMPARISON = re.compile(
-    r"\b(similar|opposite|most|least|every|all|value of|\w+er than|(left|right) of"
-    r"|(larg|small|bigg|high|low|old|new|long|short|cheap|earli|lat|great|clos|near)est)\b"
-)
 
 
 @dataclass(eq=False)
@@ -106,17 +102,6 @@ class Clause:
     @property
     def ordinal(self) -> int:
         return next((ORDINALS[word.text] for word in self.words if word.text in ORDINALS and not word.quoted), 0)
-
-    @property
-    def wording(self) -> str:
-        """Its plain words, without names and what it dictates."""
-        dictated = self.dictation() if self.intent == "run" or self.verb.plain == "type" else []
-        return " ".join(w.plain for w in self.all if w is self.verb or not (w.is_name or w in dictated))
-
-    @property
-    def comparison(self) -> str:
-        """The word that calls for judgement. Matching words would carry such a clause out wrongly, and look right."""
-        return found[0] if (found := _COMPARISON.search(self.wording)) else ""
 
     def says(self, *wanted: str) -> bool:
         return any(word.plain in wanted for word in self.all)

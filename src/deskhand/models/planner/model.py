@@ -6,28 +6,29 @@ from collections.abc import Sequence
 
 from deskhand.core.actions import Named, Press, Type
 from deskhand.core.errors import ActionError
-from deskhand.core.outcomes import Finish, Halt, Proposal, Step, Usage
+from deskhand.core.outcomes import Finish, Proposal, Step, Usage
 from deskhand.models.base import BadReply, Model, Observation
 from deskhand.models.planner.binding import Screen
-from deskhand.models.planner.choosing import CHOSEN, choose
 from deskhand.models.planner.clauses import Clause, keys_of, split, with_secrets
 from deskhand.models.planner.performer import Performer
 from deskhand.models.planner.questions import Ask, Questions
-from deskhand.models.planner.turns import GiveUp, Turns, Unbound
+from deskhand.models.planner.turns import GiveUp, Turns
 from deskhand.screen import dialogs
 
 LONGEST_TASK = 2000
-_CONDITION = re.compile(r"\b(if|unless|until|except|not(?! now)|other than)\b")
-_SECOND_VERB = re.compile(r" (click|hit|press|select|type|submit|save)\b")
+_JUDGEMENT = re.compile(
+    r"\b(if|unless|until|except|not(?! now)|other than|similar|opposite|most|least|every|all|\w+er than"
+    r"|(larg|small|bigg|high|low|old|new|long|short|cheap|earli|lat|great|clos|near)est|(left|right) of)\b"
+)
+"""A comparison or a condition. Matching words would carry it out wrongly and look right, and so does a small model."""
 _SETS = re.compile(r"[^:]*: (type .* into|select|check|uncheck) ")
 
 
 class PlannedModel(Model):
     reads_text = True
 
-    def __init__(self, ask: Ask, *, chooses: bool = False) -> None:
-        """A model that `chooses` is large enough to be given the clauses that are not spelled out."""
-        self._questions, self._chooses = Questions(ask, chooses=chooses), chooses
+    def __init__(self, ask: Ask) -> None:
+        self._questions = Questions(ask)
         self._finish: Finish | None = None
         self._run: tuple[Turns, asyncio.Task[None]] | None = None
 
@@ -54,33 +55,17 @@ class PlannedModel(Model):
 
     async def _work(self, turns: Turns, observation: Observation) -> None:
         try:
-            clauses = _plan(with_secrets(observation.task, observation.briefing), judges=self._chooses)
-            chosen = await self._perform(clauses, turns, observation)
+            clauses, history = _plan(with_secrets(observation.task, observation.briefing)), list(observation.history)
+            for number, clause in enumerate(clauses, 1):
+                turns.heading = f"Part {number} of {len(clauses)}: {clause}"
+                if not _is_behind(clause, number, history):
+                    await Performer(clause, clauses[number:], turns).run()
             _require_finished(clauses[-1], turns)
-            if chosen and not observation.checked:
-                advice = "Look at the screen, or give --check or --expect-text to have it judged."
-                raise Halt("unknown", f'The model chose what to do for "{chosen[0]}", and may be wrong. {advice}')
             turns.proposals.put_nowait(Proposal(finish=Finish(done=True, text="\n".join(turns.answers))))
         except (GiveUp, BadReply, ActionError) as reason:
             turns.proposals.put_nowait(Proposal(finish=Finish(done=False, text=str(reason))))
         except Exception as error:  # raised again by `propose`, in the agent's own task
             turns.proposals.put_nowait(error)
-
-    async def _perform(self, clauses: list[Clause], turns: Turns, observation: Observation) -> list[Clause]:
-        """Carry out each clause, and return those for which the model chose the actions."""
-        chosen, history = list[Clause](), list(observation.history)
-        for number, clause in enumerate(clauses, 1):
-            turns.heading = f"Part {number} of {len(clauses)}: {clause}"
-            if clause in chosen or _is_behind(clause, number, history):
-                continue
-            try:
-                await Performer(clause, clauses[number:], turns).run()
-            except Unbound:
-                untouched = self._chooses and not any(word.used for word in clause.all)
-                if not (untouched and (done := await choose(clauses[number - 1 :], turns, observation.redact))):
-                    raise
-                chosen += done
-        return chosen
 
 
 def _read(observation: Observation) -> Screen:
@@ -89,14 +74,15 @@ def _read(observation: Observation) -> Screen:
     return screen
 
 
-def _plan(task: str, *, judges: bool) -> list[Clause]:
+def _plan(task: str) -> list[Clause]:
     if len(task) > LONGEST_TASK or not (clauses := split(task)):
         raise GiveUp(f"This model follows spelled-out instructions of up to {LONGEST_TASK} characters.")
     for clause in clauses:
-        condition = _CONDITION.search(clause.wording)
-        if hard := condition[0] if condition else "" if judges else clause.comparison:
-            raise GiveUp(f'"{clause}" calls for judgement ("{hard}"), which this model is too small for.')
-        if clause.intent in ("scroll", "wait") and _SECOND_VERB.search(clause.wording):
+        dictated = clause.dictation() if clause.intent == "run" or clause.verb.plain == "type" else []
+        plain = " ".join(w.plain for w in clause.all if w is clause.verb or not (w.is_name or w in dictated))
+        if hard := _JUDGEMENT.search(plain):
+            raise GiveUp(f'"{clause}" calls for judgement ("{hard[0]}"), which this model is too small for.')
+        if clause.intent in ("scroll", "wait") and re.search(r" (click|hit|press|select|type|submit|save)\b", plain):
             raise GiveUp(f'"{clause}" holds two instructions. Put "then" between them.')
     return clauses
 
@@ -104,8 +90,7 @@ def _plan(task: str, *, judges: bool) -> list[Clause]:
 def _is_behind(clause: Clause, number: int, history: Sequence[Step]) -> bool:
     """Return whether a resumed run has done this clause. If it was under way, tick off what has been done."""
     for step in history:  # setting a control again does no harm
-        in_doubt = step.outcome == "unknown" or (step.at and step.number and not _SETS.match(step.reason))
-        if in_doubt or step.reason.startswith(CHOSEN):
+        if step.outcome == "unknown" or (step.at and step.number and not _SETS.match(step.reason)):
             raise GiveUp(f"This model cannot tell what came of `{step.action}`, which was sent before it took over.")
     done = [(int(m[1]), s.action) for s in history if s.outcome == "done" and (m := re.match(r"Part (\d+) ", s.reason))]
     if any(part > number for part, _ in done):

@@ -12,7 +12,7 @@ from deskhand.models.planner.binding import Match, bind
 from deskhand.models.planner.clauses import ORDINALS, Clause, Word, keys_of, split, use
 from deskhand.models.planner.questions import COMMAND, SAME
 from deskhand.models.planner.terminal import ENTER, dictate, enter, prompts
-from deskhand.models.planner.turns import STARTING, GiveUp, Turns, Unbound
+from deskhand.models.planner.turns import STARTING, GiveUp, Turns
 from deskhand.screen import matching
 from deskhand.screen.parts import INPUTS, TOGGLES, Control
 from deskhand.screen.queries import Query
@@ -30,8 +30,6 @@ class Performer:
         self._first_seen = turns.screen
 
     async def run(self) -> None:
-        if self._clause.comparison:
-            raise Unbound(f'"{self._clause}" calls for judgement, and the model found no way to do it.')
         await getattr(self, f"_{self._clause.intent}")()
         self._require_explained()
 
@@ -48,7 +46,7 @@ class Performer:
         how = clause.words[-1:] == left[-1:] != [] and (clause.intent == "type" or clause.says("twice", "again"))
         if clause.intent in ("click", "type", "other") and ((ended and valued) or how or len(left) > _SPARE_WORDS):
             said = " ".join(word.text for word in (*clause.missing * ended, *left))
-            raise Unbound(f'Nothing in what can be done for "{clause}" accounts for "{said}".')
+            raise GiveUp(f'Nothing in what can be done for "{clause}" accounts for "{said}".')
 
     async def _click(self) -> None:
         clause, turns, keys = self._clause, self._turns, keys_of(self._clause)
@@ -96,7 +94,7 @@ class Performer:
             await dictate(self._turns, clause.text_of(said) + "!" * clause.task[said[-1].end :].startswith("!"))
             use(said)
         else:
-            raise Unbound(f'Found no place on the screen for "{clause}".')
+            raise GiveUp(f'Found no place on the screen for "{clause}".')
 
     async def _run(self) -> None:
         if not (said := self._clause.dictation()) or said[0].plain in ("it", "a"):
@@ -182,7 +180,7 @@ class Performer:
         if not match:
             if scrolled:
                 await self._wheel("up", scrolled)
-            raise Unbound(f'Found nothing on the screen for "{" ".join(word.text for word in wanted)}".')
+            raise GiveUp(f'Found nothing on the screen for "{" ".join(word.text for word in wanted)}".')
         await self._operate(match)
 
     def _openers(self) -> list[tuple[Named, bool]]:

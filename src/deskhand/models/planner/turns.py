@@ -18,10 +18,6 @@ class GiveUp(Exception):
     """The task cannot be done, or there is no evidence that it has been."""
 
 
-class Unbound(GiveUp):
-    """The clause's words do not spell out what to do on this screen."""
-
-
 class Turns:
     def __init__(self, screen: Screen, system: System | None, questions: Questions) -> None:
         self.command_key, self.questions = command_key(system), questions
