@@ -21,8 +21,8 @@ QUESTION = [{"role": "user", "content": "Which?"}]
 
 
 @pytest.fixture
-def weights(tmp_path):
-    made = tiny_llama.write(tmp_path / "tiny")
+def weights(tmp_path, request):
+    made = tiny_llama.write(tmp_path / "tiny", model_type=getattr(request, "param", "llama"))
     convert(tmp_path / "tiny", tmp_path / "tiny.gguf")
     return made
 
@@ -35,6 +35,7 @@ async def engine(weights, tmp_path):
     await started.close()
 
 
+@pytest.mark.parametrize("weights", ["llama", "smollm3"], indirect=True)
 async def test_a_converted_model_computes_what_the_original_does(engine, weights):
     tokens = [40, 77, 12, 200, 91, 5, 133, 64]
     reply = await engine._post("/completion", {"prompt": tokens, "n_predict": 1, "n_probs": 30, "temperature": 0})

@@ -34,6 +34,16 @@ def test_a_web_form_with_a_text_area_a_password_and_suggestions(box, monkeypatch
     assert app.saved == [{"city": "Oslo", "pin": "hunter2", "notes": "Two\nlines"}], result.error
 
 
+def test_a_date_or_a_time_is_typed_part_by_part_and_one_that_is_bent_is_not_saved(box):
+    body = """<p>Due <input name=due type=date value=2020-11-30><p>At <input name=at type=time>
+    <p><button onclick=save()>Save</button>"""
+    with open_page(box, body) as app:
+        right = app.play(fill("Due", "1/5/2027"), fill("At", "1:45 PM"), SAVE)
+        bent = app.play(fill("Due", "14/03/2027", timeout=1), SAVE)
+    assert app.saved == [{"due": "2027-01-05", "at": "13:45"}], right.error
+    assert right.success and 'where it should hold "14/03/2027"' in bent.error
+
+
 @pytest.mark.parametrize("mode", ["InlineCompletion", "PopupCompletion"])
 def test_a_completed_value_is_not_saved(qt, mode):
     source = f"""

@@ -8,6 +8,7 @@ import pytest
 import deskhand
 from deskhand.desktops.connect import open_desktop
 from deskhand.desktops.sandbox import Sandbox
+from tests.support.apps import open_page
 from tests.support.chooser import Chooser
 from tests.support.form import until
 from tests.support.stills import find_text
@@ -92,7 +93,9 @@ async def test_what_cannot_be_grounded_fails_with_nothing_clicked(form):
         "Click Delete next to Bob": "Bob",
         "If the count is over 3, click Delete": "judgement",
         "Scroll to the bottom hit Save": "two instructions",
-        "Enter the value of Count as the name": "judgement",
+        "Enter the value of Total as the name": "Total",
+        "Type the order number into the box": "no place",
+        "Click everything but Delete": "judgement",
         "Click the largest button": "judgement",
         "Click Save twice": "twice",
         "Click Delete with a steady hand": "steady hand",
@@ -165,6 +168,16 @@ async def test_a_value_is_picked_from_a_drop_down_list(box):
     result = await work(box, "Add the name Ada with team Support", Chooser("Support", "OK", Name="Ada"))
     assert result.success, result.error
     assert await saved(box, "out") == "Ada|Support"
+
+
+async def test_values_go_to_the_fields_that_the_task_names_and_one_may_be_read_from_the_screen(box):
+    body = """<p>Booking code: QX4471<p>Last name <input name=last><p>First name <input name=first>
+    <p>Note <input name=note><p><button onclick=save()>Save</button>"""
+    task = "Enter the first name Ada and the last name Byron. Type the booking code into the note field, and click Save"
+    with open_page(box, body) as page:
+        result = await work(box, task, Chooser())
+    assert result.success, result.error
+    assert page.saved == [{"last": "Byron", "first": "Ada", "note": "QX4471"}]
 
 
 async def test_an_answer_is_only_ever_read_from_the_screen(box):

@@ -13,7 +13,7 @@ from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
 from deskhand.core.outcomes import Role
 from deskhand.core.systems import shortcut
-from deskhand.locators import focus, waiting
+from deskhand.locators import focus, segments, waiting
 from deskhand.locators.actor import Actor, SetField
 from deskhand.screen import dialogs, matching, values
 from deskhand.screen.fields import count_marks, glyphs, has_gained_ring, selection
@@ -76,6 +76,8 @@ class _Filling:
                 await focus.require_taken(
                     actor, self._before.frame, self._field, self._patience, strictly=record.secret
                 )
+            if await self._fill_segments():
+                return
             await self._empty()
         await self._type()
         if picks:
@@ -85,6 +87,17 @@ class _Filling:
         else:
             await self._close_list()
         actor.fields += [record] * self._entry.checked
+
+    async def _fill_segments(self) -> bool:
+        """Return whether it is a field of parts, which has then been set."""
+        record = self._record
+        if self._in_place or record.secret:
+            return False
+        if not segments.is_segmented(self._field, await self._controller.frame(), record.typed):
+            return False
+        shown = await segments.fill(self._actor, self._field, record.typed, self._role, self._patience)
+        self._actor.fields.append(replace(record, value=shown, focused=False))
+        return True
 
     async def _press(self, *chords: str, role: Role = "to prepare", settle: bool = False) -> None:
         for left, chord in zip(range(len(chords), 0, -1), chords, strict=True):

@@ -6,6 +6,7 @@ Shown a whole task, a small model presses Submit first and fills in the form aft
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from deskhand.core.actions import Press
 from deskhand.core.errors import ActionError
@@ -21,17 +22,21 @@ _INTENTS = {
     "wait": "wait",
     # Any other verb is itself what to look for on the screen. These are known only in that they begin a clause.
     "other": "save submit confirm send close quit exit cancel dismiss delete remove add create make search log sign "
-    "register rename copy paste cut undo print apply accept reject continue drag move say do don't never",
+    "register rename copy paste cut undo print apply accept reject continue drag move reply say do don't never",
 }
 VERBS = {verb: intent for intent, verbs in _INTENTS.items() for verb in verbs.split()}
 KINDS = {kind: kind for kind in ("button", "link", "checkbox", "radio", "field", "list", "tab")}
-KINDS |= dict.fromkeys(("textbox", "input", "box", "fields"), "field") | {"dropdown": "list", "icon": "button"}
-ORDINALS = {name: n % 5 + 1 for n, name in enumerate("first second third fourth fifth 1st 2nd 3rd 4th 5th".split())}  # noqa: SIM905
+KINDS |= dict.fromkeys(("textbox", "textarea", "input", "box", "boxes", "fields"), "field") | {
+    "dropdown": "list",
+    "icon": "button",
+}
+ORDINALS = {name: n for n, name in enumerate("last first second third fourth fifth sixth seventh eighth".split())}  # noqa: SIM905
+ORDINALS |= {f"{n}{ending}": n for n in range(1, 100) for ending in ("st", "nd", "rd", "th")}
 PLACING = ("in", "into", "inside", "on", "from", "under", "of", "for", "next", "beside", "near", "at", "with", "using")
 _NAMING = ("labeled", "labelled", "named", "called", "titled", "says")
 _JOINING = (",", "and", "then", "but", "finally", "also", "please", "now")
 _FILLER = re.compile(
-    r"an?|the|this|that|its?|them|me|my|your?|is|are|to|as|by|up|off|out|there|below|above|following|text|value|both|each"
+    r"an?|the|this|that|its?|them|their|me|my|your?|is|are|to|as|by|up|off|out|there|below|above|following|text|value|both|each"
     r"|dialog|window|page|form|screen|menu|item|option|row|key|when|done|[:>]"
 )
 _SECRET = r"\{\{secret:[^{}\s]+\}\}"
@@ -39,6 +44,8 @@ _QUOTED = _SECRET + r"""|(?<!\w)(?:"[^"]*"|“[^”]*”|`[^`]+`|'.+?'(?!\w))"""
 _WORD = re.compile(rf"(?s)(?P<quoted>{_QUOTED})|[^\s,;]+?(?:,\d+)*(?=[.:?!]?(?:[\s,;]|$))|[.,;:?!\n]")
 _OPENER = re.compile(r"(?im)(^|(?<=[.!?] ))\s*((can|could|would) you|i (want|need)( you)? to|\d+[.)]|[-*])\s")
 _LEAD_IN = re.compile(r"(in )?(the (following )?(text|command) |the following )?(: )?")
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -99,9 +106,10 @@ class Clause:
     def kind(self) -> str:
         return next((KINDS[w.plain] for w in self.words if w.plain in KINDS and not (w.placing or w.is_name)), "")
 
-    @property
-    def ordinal(self) -> int:
-        return next((ORDINALS[word.text] for word in self.words if word.text in ORDINALS and not word.quoted), 0)
+    def pick(self, things: list[T]) -> list[T]:
+        """Return the one of them that "the second" or "the last" stands for, or else all."""
+        place = next((ORDINALS[word.text] for word in self.words if word.text in ORDINALS and not word.quoted), None)
+        return things if place is None else things[place - 1 : place or None]
 
     def says(self, *wanted: str) -> bool:
         return any(word.plain in wanted for word in self.all)
@@ -143,7 +151,9 @@ def split(task: str) -> list[Clause]:
         if describes or re.match(r",? to find\b" + r"| to \w" * (group[0].plain == "use"), following):
             setting += group[1:]
             continue
-        _mark_places(group, clicks=VERBS.get(group[0].plain) == "click")
+        _mark_places(group, clicks=VERBS.get(group[0].plain) == "click" and group[0].plain != "find")
+        if clauses and clauses[-1].verb.plain == "find" and re.search(r"\b(its|their)\b", plain):
+            setting += [replace(word) for word in clauses[-1].missing]
         for word in setting:
             word.placing = not word.quoted
         clauses.append(Clause(task, group[0], group[1:] + setting))

@@ -5,11 +5,12 @@ from itertools import groupby, pairwise
 
 from deskhand.core.actions import Named
 from deskhand.models.planner.binding import Screen
-from deskhand.models.planner.clauses import Clause, Word, use
+from deskhand.models.planner.clauses import ORDINALS, Clause, Word, use
 from deskhand.models.planner.questions import FILL
-from deskhand.models.planner.turns import Turns
-from deskhand.screen import matching
+from deskhand.models.planner.turns import GiveUp, Turns
+from deskhand.screen import matching, values
 from deskhand.screen.parts import FIELDS, Control
+from deskhand.screen.queries import Miss, Query
 
 _AGAIN = re.compile(r"(?i)\b(confirm\w*|verify|repeat|retype|again)\b")
 _LINKING = ("is", "to", "as", "of", "with", ":", "=", "field", "box", "the")
@@ -23,19 +24,23 @@ async def fill(clause: Clause, turns: Turns, *, choosing: bool = False) -> bool:
     screen = turns.screen
     found = fields(clause, screen)
     captions = {name: caption(clause, screen.name(field)) for name, field in found.items()}
-    runs = _values(clause, [word for words in captions.values() for word in words])
+    runs = _values(clause, spoken := [word for words in captions.values() for word in words])
+    for name, words in captions.items():  # "name" alone is neither "First name" nor "Last name"
+        if len(words) < len(name.split()) and all(spoken.count(word) > 1 for word in words):
+            captions[name] = []
     if choosing:  # "select Oslo" is for a list, "select 7" also for a spin box, and either for a named field
         kinds = ("list", *["spinbox"] * any(word.text.lstrip("-").isdecimal() for word in clause.missing))
         found = {name: each for name, each in found.items() if each.kind in kinds or captions[name]}
     entries = {name: run for name in found if (run := _beside(clause, captions[name], runs))}
     names = [run for run in runs if run[0].is_name and not run[0].placing]
     said = clause.dictation() if clause.intent == "type" and not any(captions.values()) else []
+    said = said or next(([word] for word in clause.left if word.quoted and not entries and not choosing), [])
     if len(found) == 1 and said and not said[0].is_filler:
         entries = dict.fromkeys(found, said)
     elif len(names) == 1 and (clause.says("both", "each") or (len(found) == 1 and not entries)):
         entries = dict.fromkeys(found, names[0])
     # A plain word may be a value in "search for red shoes", but not in "register her as a visitor".
-    plain = choosing or clause.intent == "type" or clause.says("search", "add")
+    plain = choosing or clause.intent == "type" or clause.says("search", "look", "add")
     for _ in range(2):  # a small model would rather repeat a value than leave a field empty
         entries |= await _placed_by_model(clause, turns, [*found], entries, runs if plain else names)
     for above, name in pairwise(found):
@@ -48,6 +53,23 @@ async def fill(clause: Clause, turns: Turns, *, choosing: bool = False) -> bool:
             return False
         use([*entries[name], *captions[name]])
     return bool(entries)
+
+
+def look_up(clause: Clause, screen: Screen) -> None:
+    """Put in the place of "the order number", or of "the value of Weight", what the screen gives for it."""
+    said = clause.dictation()
+    if not (spoken := re.fullmatch(r"the (?:value of (?:the )?(.+)|([a-z -]+))", clause.text_of(said) if said else "")):
+        return
+    label = matching.literal(spoken[1] or spoken[2])
+    try:
+        value = values.read(Query(label=label), screen.snapshot) if not said[0].quoted else ""
+    except Miss:
+        value = ""
+    if value:
+        clause.words = [word for word in clause.words if word not in said[1:]]
+        said[0].text, said[0].quoted = value, True
+    elif spoken[1]:
+        raise GiveUp(f'Could not read "{spoken[1]}" on the screen.')
 
 
 async def _placed_by_model(
@@ -63,14 +85,20 @@ async def _placed_by_model(
     offers += [[word] for run in offers if not run[0].is_name for word in run]
     offered = {clause.text_of(run): run for run in offers}
     chosen = await turns.questions.put(FILL.format(clause, ", ".join(free)), dict.fromkeys(free, (*offered, "")))
-    return {name: offered.pop(text) for name, text in chosen.items() if text in offered}
+    placed = {}
+    for text, run in offered.items():
+        if rivals := [name for name in free if chosen[name] == text]:
+            placed[rivals[0] if len(rivals) == 1 else await turns.questions.field_for(text, rivals)] = run
+    return placed
 
 
 def caption(clause: Clause, name: str) -> list[Word]:
     """Return the words with which the clause names a field."""
     own = [matching.skeleton(part) for part in name.split()]
     unused = [word for word in clause.words if not word.used]
-    words = [word for word in unused if matching.skeleton(word.text) in own and not word.is_filler]
+    telling = [word for word in unused if word.text in ORDINALS or not word.is_filler]
+    runs = (list(run) for shared, run in groupby(telling, lambda word: matching.skeleton(word.text) in own) if shared)
+    words = max(runs, key=len, default=[])
     whole = [word for word in unused if name and matching.closeness(name, matching.literal(word.text))]
     return whole[:1] or [word for word in words if not word.quoted and (len(words) == len(own) or not word.is_name)]
 
@@ -81,7 +109,9 @@ def _values(clause: Clause, captions: list[Word]) -> list[list[Word]]:
     def sort(word: Word) -> object:
         return None if word.used or word.is_filler or word in captions else word if word.quoted else word.is_name
 
-    return [list(run) for key, run in groupby(clause.words, sort) if key is not None]
+    runs = [list(run) for key, run in groupby(clause.words, sort) if key is not None]
+    # "The order number" speaks of a value, and is none.
+    return [run for run in runs if run[0].is_name or not clause.task[: run[0].start].lower().endswith(" the ")]
 
 
 def _beside(clause: Clause, named: list[Word], runs: list[list[Word]]) -> list[Word] | None:
@@ -98,7 +128,10 @@ def _beside(clause: Clause, named: list[Word], runs: list[list[Word]]) -> list[W
 def fields(clause: Clause, screen: Screen) -> dict[str, Control]:
     """Return the fields and lists that a clause may be about, each under a name of its own."""
     found = screen.controls(*FIELDS, "list")
-    if clause.ordinal and not any(caption(clause, screen.name(each)) for each in found):
-        found = found[clause.ordinal - 1 : clause.ordinal]
+    # An editor's page is a text area too, so one counts only if the clause speaks of it.
+    spoken_of = clause.kind == "field" and not found
+    found += [each for each in screen.controls("area") if spoken_of or caption(clause, screen.name(each))]
+    if not any(caption(clause, screen.name(each)) for each in found):
+        found = clause.pick(found)
     names = [screen.name(each) or each.kind for each in found]
     return {name + f" {n + 1}" * (names.count(name) > 1): found[n] for n, name in enumerate(names)}

@@ -73,7 +73,7 @@ class Performer:
                 await self._point_at(wanted)
         if clause.verb.plain in ("open", "launch", "start"):
             turns.waits = [*STARTING]
-            if not await turns.until(lambda: len(turns.news()) > 1):
+            if not await turns.until(lambda: len(turns.news()) > 1) and not turns.news():
                 raise GiveUp(f'"{clause}" opened nothing that could be seen.')
 
     async def _type(self) -> None:
@@ -84,6 +84,8 @@ class Performer:
         await turns.until(lambda: turns.after_keys or turns.screen.controls(*INPUTS) or prompts(turns))
         if turns.answers and said and said[0].plain in ("it", "that"):  # "read the code and type it into ..."
             said[0].text, said[0].quoted = turns.answers[-1], True
+        forms.look_up(clause, turns.screen)
+        said = clause.dictation()
         aimed = clause.kind or clause.verb.plain not in ("type", "write", "enter", "insert")
         in_place = not aimed and (program or turns.after_keys or turns.screen.controls("area") or prompts(turns))
         named = any(forms.caption(clause, name) for name in forms.fields(clause, turns.screen))
@@ -103,7 +105,9 @@ class Performer:
 
     async def _scroll(self) -> None:
         way = next((way for word, way in _WAYS.items() if self._clause.says(word)), "down")
-        clicks = min(self._number(), 100) or (100 if self._clause.says("top", "bottom", "end") else 5)
+        if to_end := self._clause.says("top", "bottom", "end"):  # any other plain words say of what
+            use([word for word in self._clause.words if not word.is_name])
+        clicks = min(self._number(), 100) or (100 if to_end else 5)
         if not await self._wheel(way, round(clicks)):
             self._turns.doubt = f'Did "{self._clause}", and nothing changed.'
 
@@ -132,8 +136,9 @@ class Performer:
             lead = next(
                 (word.start for word in clause.words if word.plain in ("as", "to", "for", "with")), len(clause.task)
             )
-            while objects := [word for word in clause.missing if word.start < lead]:
-                if self._is_asked() or len((self._button(verb) or Match([], Query(), [])).found) > 1:
+            in_rows = len((self._button(verb) or Match([], Query(), [])).found) > 1
+            while objects := [word for word in clause.missing if word.start < lead or (in_rows and not word.quoted)]:
+                if in_rows or self._is_asked():
                     for word in objects:  # it says which row, or which dialog
                         word.placing = True
                 else:
@@ -205,12 +210,12 @@ class Performer:
         if places and (len(found) > 1 or by_row):
             row = matching.literal(clause.text_of(places).removesuffix("'s"))
             found = turns.screen.find(query := replace(query, row=row))
-        if clause.ordinal and not any(word.text in ORDINALS for word in words):
-            found = found[clause.ordinal - 1 : clause.ordinal]
+        if not any(word.text in ORDINALS for word in words):
+            found = clause.pick(found)
         if len(found) != 1:
             raise GiveUp(f'"{clause}" fits {len(found)} things on the screen, and it needs one.')
         verb, target, kind = clause.verb.plain, turns.screen.target(query, found[0]), found[0].kind
-        if kind in TOGGLES and verb not in ("click", "toggle", "press"):
+        if kind in TOGGLES and verb not in ("click", "toggle", "press", "open", "expand", "collapse", "find"):
             off = clause.says("untick", "uncheck", "deselect", "disable", "off")
             await turns.act(Named(verb="uncheck" if off else "check", target=target))
         elif verb in ("tick", "untick", "uncheck"):
@@ -220,7 +225,7 @@ class Performer:
             more = verb == "select" and kind == "text" and clause.says(",", "and") and any(w.used for w in clause.words)
             how = {"clicks": 1 + (verb == "double-click"), "button": "right" if verb == "right-click" else "left"}
             changed = await turns.act(Named(verb="click", target=target, hold=[turns.command_key] * more, **how))
-            if not changed and kind not in INPUTS and not await turns.until(turns.news):
+            if not changed and kind not in INPUTS and verb != "find" and not await turns.until(turns.news):
                 turns.doubt = f'Clicked "{query.text}", and nothing changed.'
                 if kind != "button":  # a button may work in silence, but the run cannot end on one
                     raise GiveUp(turns.doubt)
@@ -245,10 +250,11 @@ class Performer:
 
     async def _confirm(self) -> None:
         clause, turns = self._clause, self._turns
-        clause.verb.used = False
+        was_pressed, clause.verb.used = clause.verb.used, False
         own = self._button([clause.verb])
         buttons = {each.name: each for each in turns.screen.confirmers()}
-        if own and own.found[0].kind == "button":
+        opened_it = buttons and own and self._first_seen.snapshot.control_at(own.found[0].point, ("button",))
+        if own and own.found[0].kind == "button" and not (opened_it and was_pressed):
             await self._operate(own)
         elif buttons:
             name = await self._turns.questions.click(clause, [*buttons]) if len(buttons) > 1 else min(buttons)
@@ -263,7 +269,9 @@ class Performer:
             raise GiveUp(f'Clicked "{button.name}", and nothing changed.')
 
     async def _wheel(self, way: str, clicks: int) -> bool:
-        at = middle(self._turns.screen.snapshot)._asdict()
+        screen = self._turns.screen
+        areas = screen.controls("area") if self._clause.intent == "scroll" and not self._clause.says("page") else []
+        at = (areas[0].point if len(areas) == 1 else middle(screen.snapshot))._asdict()
         return await self._turns.act(Scroll(**at, direction=way, clicks=clicks))
 
     async def _open(self, program: str) -> None:
@@ -298,6 +306,6 @@ class Performer:
         words = [
             word.text for word in self._clause.left if word.plain.removesuffix("s") not in (*_WAYS, *_SECONDS, "time")
         ]
-        if not re.fullmatch(r"(\d+(\.\d+)?|end)?", " ".join(words)):
+        if not re.fullmatch(r"(\d+(\.\d+)?)?", " ".join(words)):
             raise GiveUp(f'"{self._clause}" says more than which way, how far or how long.')
-        return float(words[0]) if words and words != ["end"] else 0
+        return float(words[0]) if words else 0

@@ -18,12 +18,14 @@ CLICK = "Labels: {}\nInstruction: {}"
 FILL = "Instruction: {}\nFill in: {}"
 READ = "Screen:\n{}\nQuestion: {}"
 SAME = 'Does "{}" mean the same as "{}"?'
+WHICH = 'Which of {} is "{}"?'
 COMMAND = "Shell command to: {}"
 
 _EXAMPLES = [
     (CLICK.format('["Update", "Later", "Skip"]', 'press the button called "Later"'), {"click": "Later"}),
     (FILL.format("Connect to db7 on port 5432", "Host, User, Port"), {"Host": "db7", "User": "", "Port": "5432"}),
     (READ.format("Invoice 77\nDue: 41.50 EUR by Friday", "how much is due"), {"answer": "41.50 EUR"}),
+    (WHICH.format("City, Surname", "Okafor"), {"field": "Surname"}),
     (COMMAND.format("make a folder called old"), {"command": "mkdir old"}),
     (SAME.format("Rename", "water the plants"), {"same": "no"}),
     (SAME.format("Delete", "get rid of the photo"), {"same": "yes"}),
@@ -62,6 +64,9 @@ class Questions:
         self._usage += usage
         self._answers.append(json.dumps(answer, ensure_ascii=False))
         return answer
+
+    async def field_for(self, value: str, names: Sequence[str]) -> str:
+        return (await self.put(WHICH.format(", ".join(names), value), {"field": names}))["field"]
 
     async def click(self, instruction: object, labels: Sequence[str]) -> str:
         question = CLICK.format(json.dumps(list(labels), ensure_ascii=False), instruction)
