@@ -32,6 +32,13 @@ def test_lists_and_boxes(box, toolkit):
     assert app.saved == [RESULT], result.error
 
 
+def test_a_choice_is_read_though_the_focus_ring_touches_it(box):
+    body = "<p>Colour <select name=colour style='font: 13px Liberation Sans'><option>red<option>green</select>"
+    with open_page(box, f"{body}<p><button onclick=save()>Save</button>") as app:
+        result = app.play(select("Colour", "green"), SAVE)
+    assert app.saved == [{"colour": "green"}], result.error
+
+
 def test_lists_and_boxes_on_a_web_page(box):
     options = "".join(f"<option>{town}" for town in TOWNS)
     boxes = "".join(

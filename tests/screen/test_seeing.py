@@ -146,3 +146,8 @@ def test_a_table_is_read_cell_by_cell(page, lines):
     cells = "".join(f"<tr><td>{a}<td align=right>{b}<td align=right>{c}" for a, b, c in rows)
     [table] = read(page(f"<table {lines} cellpadding=8><tr><th>Item<th>Count<th>Sum{cells}</table>").shown).tables
     assert (table.headings, table.rows) == (["Item", "Count", "Sum"], rows)
+
+
+def test_the_controls_of_a_screen_at_300_percent_are_found(page):
+    still = page(f"<p>Take one of these<p>{'<input type=radio> ' * 3}<p>Name <input size=6><p>Thank you", scale=3)
+    assert [each.kind for each in read(still.shown).controls] == ["radio", "radio", "radio", "field"]

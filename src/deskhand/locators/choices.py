@@ -20,6 +20,8 @@ from deskhand.vision import match
 from deskhand.vision.changes import changes
 from deskhand.vision.ocr import Text
 
+_RING_SECONDS = 1.0
+"""For a list to show its choice, before the focus is taken off it."""
 _END_SECONDS = 0.3
 """A list that has settled, and has not moved by then, is at its end."""
 
@@ -95,7 +97,11 @@ async def select(actor: Actor, found: Found, before: Frame, option: str, patienc
         if why := fields.complaint(record, now, frame):
             raise Miss(why.replace("field", "list"), places=[place])
 
-    await waiting.until(actor, shown, patience)
+    try:
+        await waiting.until(actor, shown, min(_RING_SECONDS, patience))
+    except Miss:  # a focus ring that touches the letters is read as more of them
+        await actor.send(Press(keys="tab"))
+        await waiting.until(actor, shown, patience)
     actor.fields.append(record)
 
 

@@ -36,8 +36,8 @@ PLACING = ("in", "into", "inside", "on", "from", "under", "of", "for", "next", "
 _NAMING = ("labeled", "labelled", "named", "called", "titled", "says")
 _JOINING = (",", "and", "then", "but", "finally", "also", "please", "now")
 _FILLER = re.compile(
-    r"an?|the|this|that|its?|them|their|me|my|your?|is|are|to|as|by|up|off|out|there|below|above|following|text|value|both|each"
-    r"|dialog|window|page|form|screen|menu|item|option|row|key|when|done|[:>]"
+    r"an?|the|this|that|its?|them|their|me|my|your?|is|are|to|as|by|up|off|out|there|below|above|following|text|value|both"
+    r"|each|number|dialog|window|page|form|screen|menu|item|option|row|key|when|done|[:>]"
 )
 _SECRET = r"\{\{secret:[^{}\s]+\}\}"
 _QUOTED = _SECRET + r"""|(?<!\w)(?:"[^"]*"|“[^”]*”|`[^`]+`|'.+?'(?!\w))"""

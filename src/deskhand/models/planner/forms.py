@@ -12,8 +12,10 @@ from deskhand.screen import matching, values
 from deskhand.screen.parts import FIELDS, Control
 from deskhand.screen.queries import Miss, Query
 
+DETERMINERS = ("a", "an", "the", "my", "your", "his", "her", "their", "some", "any")
+
 _AGAIN = re.compile(r"(?i)\b(confirm\w*|verify|repeat|retype|again)\b")
-_LINKING = ("is", "to", "as", "of", "with", ":", "=", "field", "box", "the")
+_LINKING = ("is", "to", "as", "of", "with", ":", "=", "field", "box", "the", "number", ",")
 
 Entries = dict[str, list[Word]]
 """The words for each field, by its name."""
@@ -24,7 +26,10 @@ async def fill(clause: Clause, turns: Turns, *, choosing: bool = False) -> bool:
     screen = turns.screen
     found = fields(clause, screen)
     captions = {name: caption(clause, screen.name(field)) for name, field in found.items()}
-    runs = _values(clause, spoken := [word for words in captions.values() for word in words])
+    spoken = [word for words in captions.values() for word in words]
+    use([w for w in clause.words if w not in spoken and any(w.plain == each.plain != "" for each in spoken)])  # repeats
+    runs = _values(clause, spoken)
+    runs = [run for run in runs if choosing or not _is_description(clause, run)]
     for name, words in captions.items():  # "name" alone is neither "First name" nor "Last name"
         if len(words) < len(name.split()) and all(spoken.count(word) > 1 for word in words):
             captions[name] = []
@@ -35,7 +40,7 @@ async def fill(clause: Clause, turns: Turns, *, choosing: bool = False) -> bool:
     names = [run for run in runs if run[0].is_name and not run[0].placing]
     said = clause.dictation() if clause.intent == "type" and not any(captions.values()) else []
     said = said or next(([word] for word in clause.left if word.quoted and not entries and not choosing), [])
-    if len(found) == 1 and said and not said[0].is_filler:
+    if len(found) == 1 and said and said[0].plain not in DETERMINERS and any(said[0] in run for run in runs):
         entries = dict.fromkeys(found, said)
     elif len(names) == 1 and (clause.says("both", "each") or (len(found) == 1 and not entries)):
         entries = dict.fromkeys(found, names[0])
@@ -109,9 +114,13 @@ def _values(clause: Clause, captions: list[Word]) -> list[list[Word]]:
     def sort(word: Word) -> object:
         return None if word.used or word.is_filler or word in captions else word if word.quoted else word.is_name
 
-    runs = [list(run) for key, run in groupby(clause.words, sort) if key is not None]
-    # "The order number" speaks of a value, and is none.
-    return [run for run in runs if run[0].is_name or not clause.task[: run[0].start].lower().endswith(" the ")]
+    return [list(run) for key, run in groupby(clause.words, sort) if key is not None]
+
+
+def _is_description(clause: Clause, run: list[Word]) -> bool:
+    """Return whether words speak of a value, and are none: "the order code", "a strong password", "today's date"."""
+    before = clause.task[: run[0].start].lower().split()[-1:]
+    return not run[0].is_name and (run[0].plain.endswith("'s") or any(each in DETERMINERS for each in before))
 
 
 def _beside(clause: Clause, named: list[Word], runs: list[list[Word]]) -> list[Word] | None:

@@ -17,11 +17,12 @@ from deskhand.screen import dialogs
 
 LONGEST_TASK = 2000
 _JUDGEMENT = re.compile(
-    r"\b(if|unless|until|except|not(?! now)|but|other than|apart|besides|similar|opposite|most|least|every\w*|all"
-    r"|\w+er than|(larg|small|bigg|high|low|old|new|long|short|cheap|earli|lat|great|clos|near)est"
-    r"|(left|right) of)\b"
+    r"\b(if|unless|until|except|not(?! now)|but|other than|apart|besides"
+    r"|every\w*|all|similar|opposite|most|least|\w+er than|(left|right) of"
+    r"|(larg|small|bigg|high|low|old|new|long|short|cheap|earli|lat|great|clos|near)est"
+    r"|(start|begin|end)\w* with|contain(s|ing)|^(increase|decrease|raise|lower|reduce))\b"
 )
-"""A comparison or a condition. Matching words would carry it out wrongly and look right, and so does a small model."""
+"""A condition, a comparison or a sum. Matching words gets these wrong and looks right, and so does a small model."""
 _SETS = re.compile(r"[^:]*: (type .* into|select|check|uncheck) ")
 
 

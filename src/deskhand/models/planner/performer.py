@@ -20,6 +20,7 @@ from deskhand.screen.queries import Query
 _SPARE_WORDS = 1
 """How many plain words of a clause may go unexplained, as "file" does in "save the file"."""
 _MOST_SCROLLS = 6
+_CHOOSING = ("select", "choose", "pick")
 _WAYS = {"up": "up", "top": "up", "down": "down", "bottom": "down", "left": "left", "right": "right"}
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 
@@ -92,6 +93,8 @@ class Performer:
         if (named or not in_place) and await forms.fill(clause, turns):
             while clause.missing:
                 await self._point_at(clause.missing)
+        elif said and said[0].plain in forms.DETERMINERS and not (in_place and said[0].plain == "the"):
+            raise GiveUp(f'"{clause}" describes a text, and does not give it. Put the text in quotes.')
         elif said and in_place and set(clause.missing) <= set(said):
             await dictate(self._turns, clause.text_of(said) + "!" * clause.task[said[-1].end :].startswith("!"))
             use(said)
@@ -166,7 +169,7 @@ class Performer:
         def look() -> Match | None:
             return bind(clause, turns.screen, wanted)
 
-        choosing = clause.verb.plain in ("select", "choose", "pick") or clause.intent != "click"
+        choosing = clause.verb.plain in _CHOOSING or clause.intent != "click"
         if choosing and wanted != [clause.verb] and not look() and await forms.fill(clause, turns, choosing=True):
             return
         match = look() if await turns.until(look) else None
@@ -222,7 +225,8 @@ class Performer:
             raise GiveUp(f'Cannot see whether "{query.text}" is ticked.')
         else:
             # In a plain list, a second click would drop the first selection.
-            more = verb == "select" and kind == "text" and clause.says(",", "and") and any(w.used for w in clause.words)
+            in_list = verb in _CHOOSING and kind in ("text", "menuitem") and clause.says(",", "and")
+            more = in_list and any(word.used for word in clause.words)
             how = {"clicks": 1 + (verb == "double-click"), "button": "right" if verb == "right-click" else "left"}
             changed = await turns.act(Named(verb="click", target=target, hold=[turns.command_key] * more, **how))
             if not changed and kind not in INPUTS and verb != "find" and not await turns.until(turns.news):
