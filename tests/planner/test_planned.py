@@ -99,6 +99,7 @@ async def test_what_cannot_be_grounded_fails_with_nothing_clicked(form):
         'Enter a name that starts with "A"': "judgement",
         "Click everything but Delete": "judgement",
         "Click the largest button": "judgement",
+        "Tick only Agree": "only",
         "Click Save twice": "twice",
         "Click Delete with a steady hand": "steady hand",
         "Save an encrypted copy": "encrypted copy",

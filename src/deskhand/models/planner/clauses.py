@@ -32,6 +32,7 @@ KINDS |= dict.fromkeys(("textbox", "textarea", "input", "box", "boxes", "fields"
 }
 ORDINALS = {name: n for n, name in enumerate("last first second third fourth fifth sixth seventh eighth".split())}  # noqa: SIM905
 ORDINALS |= {f"{n}{ending}": n for n in range(1, 100) for ending in ("st", "nd", "rd", "th")}
+DETERMINERS = ("a", "an", "the", "this", "my", "your", "his", "her", "their", "some", "any")
 PLACING = ("in", "into", "inside", "on", "from", "under", "of", "for", "next", "beside", "near", "at", "with", "using")
 _NAMING = ("labeled", "labelled", "named", "called", "titled", "says")
 _JOINING = (",", "and", "then", "but", "finally", "also", "please", "now")
@@ -42,7 +43,9 @@ _FILLER = re.compile(
 _SECRET = r"\{\{secret:[^{}\s]+\}\}"
 _QUOTED = _SECRET + r"""|(?<!\w)(?:"[^"]*"|“[^”]*”|`[^`]+`|'.+?'(?!\w))"""
 _WORD = re.compile(rf"(?s)(?P<quoted>{_QUOTED})|[^\s,;]+?(?:,\d+)*(?=[.:?!]?(?:[\s,;]|$))|[.,;:?!\n]")
-_OPENER = re.compile(r"(?im)(^|(?<=[.!?] ))\s*((can|could|would) you|i (want|need)( you)? to|\d+[.)]|[-*])\s")
+_OPENER = re.compile(
+    r"(?im)(^|(?<=[.!?] ))\s*((can|could|would) you|i (want|need)( you)? to|(first|next),|after that,?|\d+[.)]|[-*])\s"
+)
 _LEAD_IN = re.compile(r"(in )?(the (following )?(text|command) |the following )?(: )?")
 
 T = TypeVar("T")
@@ -110,6 +113,10 @@ class Clause:
         """Return the one of them that "the second" or "the last" stands for, or else all."""
         place = next((ORDINALS[word.text] for word in self.words if word.text in ORDINALS and not word.quoted), None)
         return things if place is None else things[place - 1 : place or None]
+
+    def before(self, word: Word) -> Word:
+        """Return the word that comes before one of `words`."""
+        return self.all[self.words.index(word)]
 
     def says(self, *wanted: str) -> bool:
         return any(word.plain in wanted for word in self.all)

@@ -5,14 +5,12 @@ from itertools import groupby, pairwise
 
 from deskhand.core.actions import Named
 from deskhand.models.planner.binding import Screen
-from deskhand.models.planner.clauses import ORDINALS, Clause, Word, use
+from deskhand.models.planner.clauses import DETERMINERS, ORDINALS, Clause, Word, use
 from deskhand.models.planner.questions import FILL
 from deskhand.models.planner.turns import GiveUp, Turns
 from deskhand.screen import matching, values
 from deskhand.screen.parts import FIELDS, Control
 from deskhand.screen.queries import Miss, Query
-
-DETERMINERS = ("a", "an", "the", "my", "your", "his", "her", "their", "some", "any")
 
 _AGAIN = re.compile(r"(?i)\b(confirm\w*|verify|repeat|retype|again)\b")
 _LINKING = ("is", "to", "as", "of", "with", ":", "=", "field", "box", "the", "number", ",")
@@ -37,7 +35,7 @@ async def fill(clause: Clause, turns: Turns, *, choosing: bool = False) -> bool:
         kinds = ("list", *["spinbox"] * any(word.text.lstrip("-").isdecimal() for word in clause.missing))
         found = {name: each for name, each in found.items() if each.kind in kinds or captions[name]}
     entries = {name: run for name in found if (run := _beside(clause, captions[name], runs))}
-    names = [run for run in runs if run[0].is_name and not run[0].placing]
+    names = [run for run in runs if _is_surely_value(clause, run) and not run[0].placing]
     said = clause.dictation() if clause.intent == "type" and not any(captions.values()) else []
     said = said or next(([word] for word in clause.left if word.quoted and not entries and not choosing), [])
     if len(found) == 1 and said and said[0].plain not in DETERMINERS and any(said[0] in run for run in runs):
@@ -85,7 +83,7 @@ async def _placed_by_model(
     offers = [run for run in runs if not set(run) & set(taken) and not run[0].placing]
     if len(names) > 1:  # a plain word that the form has too says where a value goes: "shipped", for "Shipping date"
         offers = [own for run in offers if (own := [w for w in run if w.is_name or not turns.screen.resembles(w)])]
-    if not free or not offers or (entries and not any(run[0].is_name for run in offers)):
+    if not free or not offers or (entries and not any(_is_surely_value(clause, run) for run in offers)):
         return {}
     offers += [[word] for run in offers if not run[0].is_name for word in run]
     offered = {clause.text_of(run): run for run in offers}
@@ -117,10 +115,13 @@ def _values(clause: Clause, captions: list[Word]) -> list[list[Word]]:
     return [list(run) for key, run in groupby(clause.words, sort) if key is not None]
 
 
+def _is_surely_value(clause: Clause, run: list[Word]) -> bool:
+    return run[0].is_name or clause.before(run[0]).plain == "as"
+
+
 def _is_description(clause: Clause, run: list[Word]) -> bool:
     """Return whether words speak of a value, and are none: "the order code", "a strong password", "today's date"."""
-    before = clause.task[: run[0].start].lower().split()[-1:]
-    return not run[0].is_name and (run[0].plain.endswith("'s") or any(each in DETERMINERS for each in before))
+    return not run[0].is_name and (run[0].plain.endswith("'s") or clause.before(run[0]).plain in DETERMINERS)
 
 
 def _beside(clause: Clause, named: list[Word], runs: list[list[Word]]) -> list[Word] | None:

@@ -17,10 +17,10 @@ from deskhand.screen import dialogs
 
 LONGEST_TASK = 2000
 _JUDGEMENT = re.compile(
-    r"\b(if|unless|until|except|not(?! now)|but|other than|apart|besides"
-    r"|every\w*|all|similar|opposite|most|least|\w+er than|(left|right) of"
+    r"\b(if|unless|until|except|not(?! now)|but|other than|apart|besides|before|after"
+    r"|every\w*|(some|any)thing|all|similar|opposite|most|least|\w+er than|(left|right) of"
     r"|(larg|small|bigg|high|low|old|new|long|short|cheap|earli|lat|great|clos|near)est"
-    r"|(start|begin|end)\w* with|contain(s|ing)|^(increase|decrease|raise|lower|reduce))\b"
+    r"|(empty|blank|unchanged)$|(start|begin|end)\w* with|contain(s|ing)|^(increase|decrease|raise|lower|reduce))\b"
 )
 """A condition, a comparison or a sum. Matching words gets these wrong and looks right, and so does a small model."""
 _SETS = re.compile(r"[^:]*: (type .* into|select|check|uncheck) ")

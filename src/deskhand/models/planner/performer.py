@@ -9,7 +9,7 @@ from deskhand.models.names import middle
 from deskhand.models.planner import binding, forms
 from deskhand.models.planner.answering import answer
 from deskhand.models.planner.binding import Match, bind
-from deskhand.models.planner.clauses import ORDINALS, Clause, Word, keys_of, split, use
+from deskhand.models.planner.clauses import DETERMINERS, ORDINALS, Clause, Word, keys_of, split, use
 from deskhand.models.planner.questions import COMMAND, SAME
 from deskhand.models.planner.terminal import ENTER, dictate, enter, prompts
 from deskhand.models.planner.turns import STARTING, GiveUp, Turns
@@ -17,8 +17,6 @@ from deskhand.screen import matching
 from deskhand.screen.parts import INPUTS, TOGGLES, Control
 from deskhand.screen.queries import Query
 
-_SPARE_WORDS = 1
-"""How many plain words of a clause may go unexplained, as "file" does in "save the file"."""
 _MOST_SCROLLS = 6
 _CHOOSING = ("select", "choose", "pick")
 _WAYS = {"up": "up", "top": "up", "down": "down", "bottom": "down", "left": "left", "right": "right"}
@@ -43,11 +41,18 @@ class Performer:
         unused = [word for word in clause.words if not (word.used or word.is_filler or word in about_to_use)]
         left = [word for word in unused if not word.is_name and not any(screen.resembles(word) for screen in screens)]
         # What follows "as" is a value however plain it looks. What follows a value may say how: "backwards".
-        valued = clause.missing or any(clause.task[: word.start].endswith(" as ") for word in left)
+        valued = clause.missing or any(clause.before(word).plain == "as" for word in left)
         how = clause.words[-1:] == left[-1:] != [] and (clause.intent == "type" or clause.says("twice", "again"))
-        if clause.intent in ("click", "type", "other") and ((ended and valued) or how or len(left) > _SPARE_WORDS):
+        spare = len(left) < 2 and all(self._may_be_spared(word, about_to_use) for word in left)
+        if clause.intent in ("click", "type", "other") and ((ended and valued) or how or not spare):
             said = " ".join(word.text for word in (*clause.missing * ended, *left))
             raise GiveUp(f'Nothing in what can be done for "{clause}" accounts for "{said}".')
+
+    def _may_be_spared(self, word: Word, about_to_use: Sequence[Word]) -> bool:
+        """Return whether a word stands where a noun does, as in "save the file". "Only" in "tick only Ham" does not."""
+        before = self._clause.before(word)
+        follows_noun = not before.is_filler and before is not self._clause.verb
+        return word.placing or before.plain in DETERMINERS or before.used or before in about_to_use or follows_noun
 
     async def _click(self) -> None:
         clause, turns, keys = self._clause, self._turns, keys_of(self._clause)
@@ -93,7 +98,7 @@ class Performer:
         if (named or not in_place) and await forms.fill(clause, turns):
             while clause.missing:
                 await self._point_at(clause.missing)
-        elif said and said[0].plain in forms.DETERMINERS and not (in_place and said[0].plain == "the"):
+        elif said and said[0].plain in DETERMINERS and not (in_place and said[0].plain == "the"):
             raise GiveUp(f'"{clause}" describes a text, and does not give it. Put the text in quotes.')
         elif said and in_place and set(clause.missing) <= set(said):
             await dictate(self._turns, clause.text_of(said) + "!" * clause.task[said[-1].end :].startswith("!"))
