@@ -138,3 +138,13 @@ def test_a_pale_tab_is_clicked(box):
     with open_app(box, "gtk", source) as app:
         result = app.play(click("Advanced"))
     assert app.reported[-1] == ["Page", 1], result.error
+
+
+def test_a_list_that_looks_like_a_button_is_named_by_its_value(box):
+    source = """
+    hour = tk.StringVar(value='Noon'); hour.trace_add('write', lambda *_: did(hour.get()))
+    menu = tk.OptionMenu(window, hour, 'Morning', 'Noon', 'Evening'); menu.config(indicatoron=False); menu.grid()
+    """
+    with open_app(box, "tk", source) as app:
+        result = app.play(select({"text": "Noon"}, "Evening"))
+    assert result.success and app.reported == [["Evening"]], result.error

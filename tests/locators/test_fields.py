@@ -242,3 +242,26 @@ def test_a_message_box_after_the_last_step_is_warned_of(qt):
     with qt("field('Name')\ndef answer(): ask('Orders', 'The name is too long.', 'OK')") as app:
         result = app.play(click("Save"))
     assert "The name is too long" in result.warnings[0]
+
+
+def test_a_date_that_cannot_be_emptied_is_typed_over(qt):
+    source = "e = add('Due', W.QDateEdit(displayFormat='d MMM yyyy')); e.setDate(e.date().addDays(13))"
+    with qt(source) as app:
+        result = app.play(fill("Due", "12 Dec 2026"), SAVE)
+    assert app.saved == [{"Due": "12 Dec 2026"}], result.error
+
+
+def test_grey_values_a_calendar_that_escape_cancels_and_suggestions_that_come_late(box):
+    body = """<style>input { font: inherit; color: #999; border: 1px solid #999; padding: 6px; width: 220px }
+    p { position: relative } label { display: inline-block; width: 80px }
+    span { position: absolute; left: 80px; top: 34px; width: 230px; height: 70px; z-index: 1 }
+    span { background: white; border: 1px solid gray; padding: 4px }</style>
+    <p><label>Due</label><input name=due onfocus="days.hidden = false" onblur="days.hidden = true"
+     onkeydown="if (event.key == 'Escape') { value = ''; days.hidden = true }"><span id=days hidden>Mon Tue Wed</span>
+    <p><label>City</label><input name=city oninput="if (value == 'York') setTimeout(() => towns.hidden = false, 900)"
+     onkeydown="if (event.key == 'Escape') towns.hidden = true"><span id=towns hidden>York Minster</span>
+    <p><label>Contact</label><input name=contact><p><button onclick=save()>Save</button>"""
+    steps = fill("Due", "2027-01-15"), fill("City", "York"), {"command": "wait", "seconds": 1}, fill("Contact", "Ann")
+    with open_page(box, body) as app:
+        result = app.play(*steps, SAVE)
+    assert app.saved == [{"due": "2027-01-15", "city": "York", "contact": "Ann"}], result.error

@@ -109,3 +109,11 @@ def test_scrolling_passes_a_list_and_a_spin_box_that_would_take_the_wheel(qt):
     with qt(source) as app:
         result = app.play(fill("Remark", "x"), fill("Last", "here", scroll="down"), SAVE)
     assert app.saved == [{"Count": "5", "Last": "here"}], result.error
+
+
+def test_a_sentence_in_red_is_a_refusal_unless_it_is_expected(qt):
+    source = "field('Name')\ndef answer(): status.setText('<font color=#c00>That name is on file</font>')"
+    with qt(f"{source}\ncancel.clicked.connect(status.clear)") as app:
+        result = app.play(click("Save"))
+        assert result.status == "drift" and "That name is on file" in result.error
+        assert app.play(click("Cancel"), click("Save", expect="on file")).success

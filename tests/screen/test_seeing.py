@@ -151,3 +151,39 @@ def test_a_table_is_read_cell_by_cell(page, lines):
 def test_the_controls_of_a_screen_at_300_percent_are_found(page):
     still = page(f"<p>Take one of these<p>{'<input type=radio> ' * 3}<p>Name <input size=6><p>Thank you", scale=3)
     assert [each.kind for each in read(still.shown).controls] == ["radio", "radio", "radio", "field"]
+
+
+def test_a_caption_is_never_read_as_the_value_of_the_one_before_it(page):
+    still = page("""<style>th { background: #eef0f6; text-align: left } th, td { padding: 10px; width: 90px }</style>
+    <table style="border-collapse: collapse"><tr><th>Fax<td><th>Region<td>North</table>
+    <p>Carrier <span style="margin: 0 20px 0 180px">Depot</span> Leeds
+    <p>Payment &ensp; <input type=radio> Cash <input type=radio checked> Card<p>Count: 3 Total: 42.50 Mean: 14.17""")
+    names = "Fax", "Region", "Carrier", "Payment", "Count", "Total"
+    found = [play(still, {"command": "read", "label": name}).values for name in names]
+    assert list(filter(None, found)) == [{"Region": "North"}, {"Count": "3"}, {"Total": "42.50"}]
+
+
+def test_a_tab_that_is_taken_for_text_is_found_and_a_button_is_no_tab(page):
+    still = page("<p>Summary &emsp;&emsp; <span id=history>History</span><p><br><button>Delete</button>")
+    for name in ("History", "Delete"):
+        play(still, {"command": "click", "target": {"text": name, "kind": "tab"}})
+    assert still.clicked == ["history"]
+
+
+def test_a_ticked_box_whose_caption_is_blue_is_found(page):
+    body = "<input type=radio> Cash &emsp; <input type=radio checked> <span style='color: #409eff'>Card</span>"
+    assert play(still := page(body), {"command": "check", "target": "Card"}).success and still.clicked == []
+
+
+def test_a_pale_button_that_does_nothing_is_drift(page):
+    style = "font: inherit; padding: 8px 16px; border: 0; border-radius: 4px; color: white; background: #a0cfff"
+    result = play(page(f"<button style='{style}'>Save</button>"), {"command": "click", "target": "Save"})
+    assert result.status == "drift" and "greyed out" in result.error
+
+
+def test_a_spin_box_is_clicked_on_its_number_and_not_on_its_minus(page):
+    still = page("""<style>div { display: inline-flex; border: 1px solid #ddd; border-radius: 4px; line-height: 30px }
+    span { width: 32px; text-align: center; background: #f5f7fa }</style>
+    Limit <div><span>−</span><span id=number style="width: 84px; background: white">25</span><span>+</span></div>""")
+    play(still, {"command": "click", "target": {"label": "Limit"}})
+    assert still.clicked == ["number"]

@@ -10,6 +10,7 @@ from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
 from deskhand.core.outcomes import Role
 from deskhand.screen.queries import Found
+from deskhand.screen.snapshot import Snapshot
 from deskhand.vision.settle import Proof
 
 
@@ -57,6 +58,8 @@ class SetField:
     reading: str | None = field(default=None, repr=False)
     """How it was read when the clipboard showed that it was right."""
     focused: bool = True
+    hint: str = ""
+    """What it showed when it was empty. Any other words in it are its value, however pale."""
 
 
 @dataclass
@@ -67,9 +70,11 @@ class Actor:
     is_interrupted: Callable[[Frame], bool] | None = None
     fields: list[SetField] = field(default_factory=list)
     before_fields: Frame | None = None
+    unlisted: Snapshot | None = None
+    """The screen before the last field was set, for as long as a list of suggestions may yet drop from it."""
     last: Input | None = None
     standing: dict[tuple[str, Rect], Rect | None] = field(default_factory=dict)
     """Words of trouble that showed before an input, each with its place and the window that it was in."""
 
     def forget_fields(self) -> None:
-        self.fields, self.before_fields = [], None
+        self.fields, self.before_fields, self.unlisted = [], None, None

@@ -9,6 +9,7 @@ import contextlib
 import re
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
+from functools import partial
 
 from deskhand.core.actions import Move
 from deskhand.core.frame import Frame
@@ -16,7 +17,7 @@ from deskhand.locators import expectations, trouble, waiting
 from deskhand.locators.actor import Actor, Input
 from deskhand.locators.targets import Expect
 from deskhand.screen import dialogs
-from deskhand.screen.parts import BUSY, TOGGLES
+from deskhand.screen.parts import BUSY, DOUBT, TOGGLES
 from deskhand.screen.queries import Miss
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision import match, onnx
@@ -137,18 +138,33 @@ async def glimpsing(actor: Actor, expect: Expect, sent: Input) -> AsyncIterator[
 
 async def until_answered(actor: Actor, patience: float) -> None:
     """Give the application that long to show anything of the last input, if nothing has confirmed it yet."""
-    if not (sent := actor.last) or not sent.commits or sent.closed:
+    if (sent := actor.last) and sent.commits and not sent.closed:
+        with contextlib.suppress(_Silence):
+            await waiting.until(actor, partial(_require_answer, actor, sent), patience)
+
+
+async def require_enabled(actor: Actor, sent: Input, patience: float) -> None:
+    """Raise `Miss` if a button that may be greyed out neither changes its look under a click nor gets an answer."""
+    button = sent.found and sent.found.control
+    if not button or not sent.commits or button.greyed < DOUBT:
         return
+
+    def alive(frame: Frame) -> None:
+        if match.identical(frame, sent.before.pixels[button.rect.slices], button.rect):
+            _require_answer(actor, sent, frame)
+
+    try:
+        await waiting.until(actor, alive, patience)
+    except _Silence:
+        raise Miss("clicked it, but it looks greyed out, and nothing happened", places=[button.rect]) from None
+
+
+def _require_answer(actor: Actor, sent: Input, frame: Frame) -> None:
     screen, own = actor.controller.screen, sent.found and (sent.found.control or sent.found).rect.grow(8)
-
-    def answered(frame: Frame) -> None:
-        elsewhere = [rect for rect in expectations.effects(sent.before, frame) if not (own and own.holds(rect))]
-        pictured = any(min(rect.width, rect.height) > _TALLEST_CONTROL for rect in elsewhere)
-        if not pictured and not (onnx.available() and shows_an_answer(screen.read(sent.before), screen.read(frame))):
-            raise _Silence("")
-
-    with contextlib.suppress(_Silence):
-        await waiting.until(actor, answered, patience)
+    elsewhere = [rect for rect in expectations.effects(sent.before, frame) if not (own and own.holds(rect))]
+    pictured = any(min(rect.width, rect.height) > _TALLEST_CONTROL for rect in elsewhere)
+    if not pictured and not (onnx.available() and shows_an_answer(screen.read(sent.before), screen.read(frame))):
+        raise _Silence("")
 
 
 def shows_an_answer(before: Snapshot, now: Snapshot) -> bool:

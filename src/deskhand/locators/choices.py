@@ -43,7 +43,7 @@ async def is_checked(actor: Actor, found: Found, patience: float) -> bool:
 
     A click on a box whose state is not known could as well clear it as tick it, so that is a `Miss`.
     """
-    return await _state(actor, found, patience)
+    return await _state(actor, found, patience, before=actor.before_fields)
 
 
 async def _state(
@@ -53,9 +53,9 @@ async def _state(
         now = actor.controller.screen.read(frame)
         named = any(line.rect.is_about(place) for line in now.lines for place in found.evidence)
         if before and before.size == frame.size and named and expectations.is_ticked(now, found) is None:
-            # A focus ring around the box and its caption looks like a field, so the box is read as it stood before.
-            pixels = before.pixels.copy()
-            pixels[found.rect.grow(1).slices] = frame.pixels[found.rect.grow(1).slices]
+            # A focus ring can hide what it is, so its inside is read in the screen as that stood before.
+            pixels, inside = before.pixels.copy(), found.rect.grow(-(found.rect.height // 7))
+            pixels[inside.slices] = frame.pixels[inside.slices]
             now = actor.controller.screen.read(Frame(pixels))
         return expectations.require_tick(wanted, now, found)
 
@@ -84,7 +84,8 @@ async def select(actor: Actor, found: Found, before: Frame, option: str, patienc
             actor, lambda now: opened(snapshot, controller.screen.read(now), place), patience
         )
         try:
-            chosen = await _scroll_to(actor, dropped, option, avoid=None if dropped.holds(place.grow(-6)) else place)
+            avoid = None if dropped.holds(place.grow(-6)) else place
+            chosen = await _scroll_to(actor, lambda now: _fresh(offered(now, dropped, avoid), snapshot), option)
         except Miss:
             await actor.send(Press(keys="escape"), "in part")
             raise
@@ -106,7 +107,7 @@ async def select(actor: Actor, found: Found, before: Frame, option: str, patienc
 
 
 async def _select_row(actor: Actor, place: Rect, option: str, patience: float) -> None:
-    chosen = await _scroll_to(actor, place, option)
+    chosen = await _scroll_to(actor, lambda now: offered(now, place, None), option)
     await actor.send(Click(x=chosen.rect.centre.x, y=chosen.rect.centre.y))
 
     def lit(frame: Frame) -> None:
@@ -139,6 +140,12 @@ def offered(snapshot: Snapshot, region: Rect, avoid: Rect | None, kind: str = "l
     return [text for line in lines if not (avoid and avoid.contains(line.rect.centre)) and (text := line.text_on(kind))]
 
 
+def _fresh(items: list[Text], before: Snapshot) -> list[Text]:
+    """Return the items without the words around the list, which stood there before it opened."""
+    old = {(line.text.text, line.text.rect) for line in before.lines if line.text}
+    return [text for text in items if (text.text, text.rect) not in old] or items
+
+
 def _pick(items: Sequence[Text], wanted: str) -> Text | None:
     """Return the one text that says just this. Raises `Miss` if that cannot be told."""
     seen = matching.named(items, matching.literal(wanted), opening=False)
@@ -147,14 +154,14 @@ def _pick(items: Sequence[Text], wanted: str) -> Text | None:
     return next(iter(seen.sure), None)
 
 
-async def _scroll_to(actor: Actor, region: Rect, option: str, avoid: Rect | None = None) -> Text:
+async def _scroll_to(actor: Actor, in_view: Callable[[Snapshot], list[Text]], option: str) -> Text:
     """Return the option once it is in view, scrolling to the list's end and then to its start. Raises `Miss`."""
     controller, seen = actor.controller, dict[str, None]()
     ways: tuple[Direction, ...] = ("down", "up")
     for way in ways:
         for _ in range(MOST_SCROLLS):
             snapshot = await controller.snapshot(await controller.observe())
-            items = await asyncio.to_thread(offered, snapshot, region, avoid)
+            items = await asyncio.to_thread(in_view, snapshot)
             if chosen := _pick(items, option):
                 return chosen
             if not items:
@@ -163,17 +170,16 @@ async def _scroll_to(actor: Actor, region: Rect, option: str, avoid: Rect | None
             # One click of the wheel moves up to five rows, and none may be passed over.
             x, y = items[len(items) // 2].rect.centre
             await actor.send(Scroll(x=x, y=y, direction=way, clicks=max(1, len(items) // 7)), "in part")
-            if not await _has_scrolled(actor, items, region, avoid):
+            if not await _has_scrolled(actor, items, in_view):
                 break
     alike = sorted(seen, key=lambda each: -matching.likeness(each, option))[:5]
-    raise Miss(
-        f'found no option "{option}"' + (f"; the nearest are {_listed(alike)}" if alike else ""), places=[region]
-    )
+    nearest = f"; the nearest are {_listed(alike)}" if alike else ""
+    raise Miss(f'found no option "{option}"{nearest}', places=[text.rect for text in items])
 
 
-async def _has_scrolled(actor: Actor, items: Sequence[Text], region: Rect, avoid: Rect | None) -> bool:
+async def _has_scrolled(actor: Actor, items: Sequence[Text], in_view: Callable[[Snapshot], list[Text]]) -> bool:
     def moved(frame: Frame) -> None:
-        now = offered(actor.controller.screen.read(frame), region, avoid)
+        now = in_view(actor.controller.screen.read(frame))
         if [text.text for text in now] == [text.text for text in items]:
             raise Miss("")
 
@@ -237,9 +243,7 @@ async def choose(actor: Actor, path: Sequence[str], owner: Found | None, patienc
 def _item_finder(actor: Actor, before: Snapshot, origin: Rect, name: str) -> Callable[[Frame], Found]:
     def look(frame: Frame) -> Found:
         now = actor.controller.screen.read(frame)
-        old = {(line.text.text, line.text.rect) for line in before.lines if line.text}
-        fresh = offered(now, opened(before, now, origin), origin, "menuitem")
-        items = [text for text in fresh if (text.text, text.rect) not in old] or fresh
+        items = _fresh(offered(now, opened(before, now, origin), origin, "menuitem"), before)
         if not (item := _pick(items, name)):
             raise Miss(f'found no item "{name}" in the menu, which has {_listed([text.text for text in items][:30])}')
         if (control := now.control_at(item.rect.centre, WORDED)) and control.greyed > queries.SURELY_GREYED:

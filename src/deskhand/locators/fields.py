@@ -10,10 +10,10 @@ from time import monotonic
 
 from deskhand.core.actions import Click, Press, Type
 from deskhand.core.frame import Frame
-from deskhand.core.geometry import Rect
+from deskhand.core.geometry import Point, Rect
 from deskhand.core.outcomes import Role
 from deskhand.core.systems import shortcut
-from deskhand.locators import focus, segments, waiting
+from deskhand.locators import answers, focus, segments, waiting
 from deskhand.locators.actor import Actor, SetField
 from deskhand.screen import dialogs, matching, values
 from deskhand.screen.fields import count_marks, glyphs, has_gained_ring, selection
@@ -24,7 +24,9 @@ from deskhand.vision.changes import clear_changes
 
 _MASK = re.compile(r"[\W_0mdyhjta]*", re.IGNORECASE)
 """What an emptied field may still show: "0.00", "__/__", "mm/dd/yyyy"."""
+_IN_PARTS = re.compile(r"\w+\W+\d|\d+\W+\w")
 _REFORMATS = "If the field reformats it, say what it should show with `expect: {value: ...}`."
+_CLEARED = "Some forms save and start afresh at a Tab from their last field, so look before you play this again."
 _CLEAR_SECONDS = 1.0
 _SUGGESTION_SECONDS = 0.11
 """For a list of suggestions to show, once the text has. GTK waits 0.1 s from the last key."""
@@ -60,33 +62,40 @@ class _Filling:
         self._safe, self._picks = before.frame, False
         """The last screen on which the field had the focus, and whether it is a list that cannot be edited."""
         self._in_place = found.by == "offset"
+        self._stays: Rect | None = None
+        """The place of a text that cannot be erased."""
         text = "".join(map(self._controller.secrets.fill, entry.pieces))
         value, secret = text if entry.shows is None else entry.shows, text != "".join(entry.pieces)
-        self._record = SetField(self._field.name, self._place, value, text, secret)
+        self._record = SetField(self._field.name, self._place, value, text, secret, hint=_words(self._field))
 
     async def run(self) -> None:
         actor, record = self._actor, self._record
-        actor.last = None
+        actor.last, actor.unlisted = None, self._before
         actor.before_fields = actor.before_fields or self._before.frame
         actor.fields = [replace(each, focused=False) for each in actor.fields if not each.rect.contains(self._point)]
-        await actor.send(Click(x=self._point.x, y=self._point.y), "to prepare", settle=False)
-        self._picks = picks = self._field.kind == "list" and await self._opens_list()
-        if not picks:  # a list that cannot be edited takes the keys as a search
-            if not self._in_place or record.secret:
-                await focus.require_taken(
-                    actor, self._before.frame, self._field, self._patience, strictly=record.secret
-                )
-            if await self._fill_segments():
-                return
-            await self._empty()
-        await self._type()
-        if picks:
+        if not await self._enter():
+            return
+        if self._picks:
             record.focused = False
         elif self._entry.checked:
             await self._read_back()
         else:
             await self._close_list()
         actor.fields += [record] * self._entry.checked
+
+    async def _enter(self) -> bool:
+        """Return whether the text is still to be read back."""
+        actor, secret = self._actor, self._record.secret
+        await actor.send(Click(x=self._point.x, y=self._point.y), "to prepare", settle=False)
+        self._picks = self._field.kind == "list" and await self._opens_list()
+        if not self._picks:  # a list that cannot be edited takes the keys as a search
+            if not self._in_place or secret:
+                await focus.require_taken(actor, self._before.frame, self._field, self._patience, strictly=secret)
+            if await self._fill_segments():
+                return False
+            await self._empty()
+        await (self._type_over(self._stays) if self._stays else self._type())
+        return True
 
     async def _fill_segments(self) -> bool:
         """Return whether it is a field of parts, which has then been set."""
@@ -117,32 +126,44 @@ class _Filling:
             return
         await self._require_front()
         await self._press(*self._select_all)
-        if (
-            self._field.is_empty and not self._field.lines
-        ):  # any blanks in it are now selected, and the first key replaces them
+        if self._field.is_empty and not self._field.lines:  # the first key replaces any blanks, which are now selected
             return
-        old = self._field.value
+        old, self._record.hint = self._field.value or "", ""
 
         def emptied(frame: Frame) -> bool:
             """Return whether nothing at all is left."""
             if not glyphs(frame, self._place):
                 return True
             now = self._controller.screen.read(frame).field_at(self._place)
-            if not now.is_empty and (now.hidden or (now.value == old and not _MASK.fullmatch(old or ""))):
-                raise Miss("could not empty the field" + ("" if now.hidden else f', which still holds "{old}"'))
+            self._record.hint = _words(now)
+            if now.hidden or (now.value and not now.hints and _is_still(now.value, old) and not _MASK.fullmatch(old)):
+                raise Miss("could not empty the field")
             return now.is_empty
 
-        await self._press("backspace")
-        await waiting.briefly(self._controller, lambda frame: not glyphs(frame, self._place))
-        try:
-            blank, _ = await waiting.until(self._actor, emptied, min(_CLEAR_SECONDS, self._patience), settled=False)
-        except Miss:  # on macOS, End and Home only scroll
-            await self._require_front()
-            await self._actor.send(Click(x=self._point.x, y=self._point.y, clicks=3), "to prepare", settle=False)
+        async def erase(seconds: float) -> bool:
             await self._press("backspace")
-            blank, _ = await waiting.until(self._actor, emptied, self._patience)
+            await waiting.briefly(self._controller, lambda frame: not glyphs(frame, self._place))
+            return (await waiting.until(self._actor, emptied, seconds, settled=False))[0]
+
+        moment = min(_CLEAR_SECONDS, self._patience)
+        date = self._field.content if _IN_PARTS.match(old) and not self._record.secret else None
+        try:
+            blank = await erase(moment)
+        except Miss:  # on macOS, End and Home only scroll
+            await self._click(self._point, 3)
+            try:
+                blank = await erase(moment if date else self._patience)
+            except Miss:
+                if not date:
+                    raise
+                self._stays = date.rect
+                return
         if self._field.kind == "spinbox" or not blank:
             await self._press("home", "shift+end")  # a mask or a default has stayed, and is typed over from its start
+
+    async def _click(self, point: Point, clicks: int) -> None:
+        await self._require_front()
+        await self._actor.send(Click(x=point.x, y=point.y, clicks=clicks), "to prepare", settle=False)
 
     async def _type(self) -> None:
         """Type the value.
@@ -162,6 +183,23 @@ class _Filling:
             ):
                 break  # reading it back says what it holds
         await self._require_front()
+
+    async def _type_over(self, old: Rect) -> None:
+        """Set a date or a time, which is never empty, from its last part to its first.
+
+        Each separator selects the next part. So may the end of a part, which is why each is reached from the start.
+        """
+        parts = re.split(r"([^\w{}]+)", "".join(self._entry.pieces))
+        for number in range(len(parts) - 1, -1, -2):
+            if number:
+                await self._require_front()
+                await self._press("home")
+            else:
+                await self._click(Point(old.x + 2, old.centre.y), 2)
+            keys = "".join(each[0] for each in parts[1:number:2]) + parts[number]
+            if keys:
+                await self._actor.send(Type(text=keys, interval=self._entry.interval), "in part")
+        await self._press("end", role=self._role, settle=True)
 
     async def _type_last(self, typing: Type) -> None:
         """Type the last word, and read the field while any suggestions have their time to come."""
@@ -217,40 +255,41 @@ class _Filling:
             return
         if await asyncio.to_thread(self._entry.wants_list, await self._controller.snapshot(), place):
             self._entry = replace(self._entry, checked=False)  # the choice will replace the text
-        else:
-            await self._require_front()  # Escape would dismiss a dialog that has come up where a list would be
-            await self._press("escape", role=self._role, settle=True)
+            return
+        await self._require_front()  # Escape would dismiss a dialog that has come up where a list would be
+        await self._press("escape", role=self._role, settle=True)
+        if not self._entry.checked or self._entry.more or not await self._complaint():
+            return
+        # A calendar takes Escape to cancel the entry. If it has cancelled more than that, reading back will halt.
+        if not await asyncio.to_thread(answers.shows_an_answer, self._before, await self._controller.snapshot()):
+            await self._enter()
+            await self._press("tab", role=self._role, settle=True)
+            self._record.focused = False
 
     async def _read_back(self) -> None:
         record = self._record
 
-        def arrived(frame: Frame) -> Control:
-            now = self._controller.screen.read(frame).field_at(self._place)
+        def arrived(frame: Frame) -> None:
+            now = _as_set(record, self._controller.screen.read(frame).field_at(self._place))
             shown = now.value
-            if (
-                shown is not None
-                and len(shown) < len(record.typed)
-                and record.typed.startswith(shown)
-                and not (now.cut_off or _may_be_value(now, record.typed))
-            ):
+            if shown is not None and shown != record.typed and record.typed.startswith(shown) and not now.cut_off:
                 raise Miss("")  # the application is still taking the keys
-            return now
 
         with contextlib.suppress(Miss):
             await waiting.until(self._actor, arrived, self._patience)
         completed = selection(await self._controller.frame(), self._place)
-        if (completed or await self._complaint()) and not self._in_place:
+        if (completed or await self._complaint()) and not (self._in_place or self._stays):
             await self._require_front()
             await self._press("delete", role=self._role, settle=True)  # the selected rest of an inline completion
         await self._close_list()
         if not self._entry.checked or not (complaint := await self._complaint()):
             return
-        now = (await self._controller.snapshot()).field_at(self._place)
+        now = _as_set(record, (await self._controller.snapshot()).field_at(self._place))
         # A copy comes from whatever has the focus, so it cannot speak for a field that is seen to be empty.
-        blank = now.is_empty and not _may_be_value(now, record.typed)
-        if not (record.secret or now.hidden or blank) and (copied := await self._copy()) is not None:
+        may_copy = record.focused and not (record.secret or now.hidden or now.is_empty)
+        if may_copy and (copied := await self._copy()) is not None:
             if copied.replace("\r\n", "\n") in (record.typed, record.value):
-                record.reading = (await self._controller.snapshot()).field_at(self._place).value
+                record.reading = _as_set(record, (await self._controller.snapshot()).field_at(self._place)).value
                 return
             complaint = f'sees the field hold "{copied[:200]}", where it should hold "{record.value[:200]}"'
         raise Miss(complaint, "" if record.secret else _REFORMATS, places=[self._place])
@@ -273,9 +312,21 @@ class _Filling:
         return copied or None
 
 
-def _may_be_value(field: Control, text: str) -> bool:
-    """Return whether what passes for a placeholder is much like the text, and so may be only pale."""
-    return bool(field.is_empty and (words := words_of(field.lines)) and matching.resembles(words.text, text))
+def _is_still(seen: str, old: str) -> bool:
+    """Return whether a text has stayed. A selection blurs its letters, but a unit that has lost its number is new."""
+    return matching.resembles(seen, old) and re.findall(r"\d", seen) == re.findall(r"\d", old)
+
+
+def _words(field: Control) -> str:
+    return words.text if (words := words_of(field.lines)) else ""
+
+
+def _as_set(record: SetField, field: Control) -> Control:
+    """Return the field with what passes for its placeholder as its value, if those words have come with the setting."""
+    stood = any(matching.looks_same(_words(field), each) for each in (record.hint, record.name))
+    if stood or not record.value or not field.is_empty:
+        return field
+    return replace(field, captions=tuple(each for each in field.captions if each[0].role != "placeholder"))
 
 
 def complaint(record: SetField, field: Control, frame: Frame) -> str | None:
@@ -285,7 +336,7 @@ def complaint(record: SetField, field: Control, frame: Frame) -> str | None:
         if record.typed and (marks == len(record.typed) or (not all_of_them and marks < len(record.typed))):
             return None
         return f"sees {'more' if marks > len(record.typed) else 'fewer'} marks in the field than keys were typed"
-    allowed = [record.value, *[record.typed] * record.focused]
+    field, allowed = _as_set(record, field), [record.value, *[record.typed] * record.focused]
     if any(values.shows_exactly(field, each) for each in allowed):
         return None
     if record.reading is not None and (field.value == record.reading or values.shows_part(field, record.value)):
@@ -298,13 +349,13 @@ def complaint(record: SetField, field: Control, frame: Frame) -> str | None:
 def require_held(actor: Actor, snapshot: Snapshot) -> None:
     """Raise `Miss` unless each field that was set, and is in view, still holds its value."""
     for record in actor.fields:
-        field = _in_view(record, snapshot)
+        field = (seen := _in_view(record, snapshot)) and _as_set(record, seen)
         # It has been proved once, and no application turns a 1 into an l.
         if not field or (field.value and not field.cut_off and matching.looks_same(field.value, record.value)):
             continue
         if why := complaint(record, field, snapshot.frame):
             name = f'"{record.name}"' if record.name else f"at {field.rect.centre}"
-            advice = "" if record.secret else _REFORMATS
+            advice = "" if record.secret else _CLEARED if field.is_empty else _REFORMATS
             raise Miss(
                 why.replace("the field", f"the {'list' if field.kind == 'list' else 'field'} {name}", 1),
                 advice,

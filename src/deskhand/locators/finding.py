@@ -7,10 +7,10 @@ import asyncio
 from dataclasses import dataclass
 from time import monotonic
 
-from deskhand.core.actions import Click, Direction, Scroll
+from deskhand.core.actions import Click, Direction, Press, Scroll
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Point
-from deskhand.locators import locate, tooltips, trouble, waiting, wheel
+from deskhand.locators import focus, locate, tooltips, trouble, waiting, wheel
 from deskhand.locators.actor import Actor
 from deskhand.locators.targets import Target
 from deskhand.screen import dialogs, matching, report
@@ -44,6 +44,10 @@ class _Behind(Trouble):
         self.window, self.grip = window, grip
 
 
+class _UnderList(Trouble):
+    """A list of suggestions has come late, and is in the way of the next field."""
+
+
 async def find(
     actor: Actor,
     target: Target,
@@ -61,6 +65,10 @@ async def find(
             found, frame = await search.once()
         except _Behind as behind:
             await search.bring_forward(behind)
+            continue
+        except _UnderList:
+            actor.unlisted = None
+            await actor.send(Press(keys="escape"), "to prepare")
             continue
         if found.by == "tooltip":
             return found, frame
@@ -129,6 +137,8 @@ class _Search:
         if self._use and self._target.within:
             for window in dialogs.titled(snapshot, self._target.within)[:1]:
                 self._require_in_front(snapshot, window.heading.rect.centre if window.heading else window.rect.centre)
+        if self._use and self._target.label and focus.late_list(self._actor, snapshot):
+            raise _UnderList("")
         found = locate.locate(self._target, frame, screen, strict=self._strict)
         if self._use:
             self._require_in_front(snapshot, found.point)

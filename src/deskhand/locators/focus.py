@@ -116,6 +116,12 @@ def upheaval(before: Frame, now: Frame, field: Rect) -> bool:
     return any(is_dialog_sized(rect) and not field.grow(8).holds(rect) for rect in clear_changes(before, now))
 
 
+def late_list(actor: Actor, now: Snapshot) -> Rect | None:
+    """Return the place of a list that has dropped from the focused field since that was read back. Never a dialog's."""
+    before, field = actor.unlisted, next((each.rect for each in actor.fields if each.focused), None)
+    return dropped_list(before, now, field) if before and field and not dialogs.has_come(before, now) else None
+
+
 def dropped_list(before: Snapshot, now: Snapshot, field: Rect) -> Rect | None:
     """Return the place of a list that hangs from a field, or stands on it.
 

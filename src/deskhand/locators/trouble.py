@@ -1,8 +1,10 @@
-"""Whether the application has refused or failed, going by what is new since an input. English only. Blocks.
+"""Whether the application has refused or failed, going by what is new since an input: English words, or red. Blocks.
 
 Words that stood there before are no trouble. Nor are the captions of controls, a form that has just opened, or a
 dialog that only asks something.
 """
+
+import re
 
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
@@ -12,15 +14,25 @@ from deskhand.screen.dialogs import word_of_trouble
 from deskhand.screen.parts import INPUTS
 from deskhand.screen.queries import Trouble
 from deskhand.screen.snapshot import Snapshot
+from deskhand.vision.ink import is_red
 from deskhand.vision.ocr import Text
 
 _SHORT_ANSWER = 10
 """New lines of text."""
+_SENTENCE = re.compile(r"[^\W\d]{2} [^\W\d]+ [^\W\d]")
 
 
 def is_acknowledgement(text: str) -> bool:
     """Return whether this is what the button of a message box says, whatever the message."""
     return matching.skeleton(text) in ("ok", "retry")
+
+
+def _is_alarming(snapshot: Snapshot, text: Text) -> bool:
+    """Return whether it has a word of trouble, or is a sentence in red that is no part of a document."""
+    if word_of_trouble(text.text):
+        return True
+    red = _SENTENCE.search(text.text) and is_red(snapshot.frame.pixels, text.rect)
+    return bool(red and not snapshot.control_at(text.rect.centre, ("area",)))
 
 
 def note_standing(actor: Actor, before: Snapshot) -> None:
@@ -30,7 +42,7 @@ def note_standing(actor: Actor, before: Snapshot) -> None:
         return next((each.rect for each in before.windows if each.rect.intersect(place).area), None)
 
     covered = {key: own for key, own in actor.standing.items() if window(key[1]) != own}
-    shown = [text for text in (*before.texts, *before.dimmed_texts) if word_of_trouble(text.text)]
+    shown = [text for text in (*before.texts, *before.dimmed_texts) if _is_alarming(before, text)]
     actor.standing = covered | {(matching.skeleton(text.text), text.rect): window(text.rect) for text in shown}
 
 
@@ -43,7 +55,7 @@ def find_trouble(
     """
     screen = actor.controller.screen
     now = screen.read(frame)
-    if not any(word_of_trouble(text.text) for text in now.texts):
+    if not (alarming := [text for text in now.texts if _is_alarming(now, text)]):
         return None
     before = screen.read(sent.before)
     note_standing(actor, screen.read(sent.since or sent.before))
@@ -53,9 +65,12 @@ def find_trouble(
     # A message in colour can pass for a link. Among the many links of a new page, one such word means nothing.
     coloured = [text for text in now.texts if text.kind == "link" and short and len(text.text.split()) > 2]
     plain = report.remaining(now) + coloured
-    for text in now.texts if anywhere else [each for each in plain if now.role(each) != "cell"]:
+    for text in alarming if anywhere else [each for each in alarming if each in plain and now.role(each) != "cell"]:
         word = word_of_trouble(text.text)
-        if not word or (text.kind != "text" and text not in coloured) or word[0].lower() in foreseen:
+        known = (
+            word[0].lower() in foreseen if word else any(matching.phrases([text], w).sure for w in sent.foreseen if w)
+        )
+        if known or (text.kind != "text" and text not in coloured):
             continue
         if matching.skeleton(text.text) in standing or any(_is_rest_of(text, *each) for each in actor.standing):
             continue
@@ -63,9 +78,9 @@ def find_trouble(
         opened = window and not any(each.rect.is_about(window.rect, 0.8) for each in before.windows)
         if window and opened and len(dialogs.controls_in(now, window, *INPUTS)) > 1:
             continue
-        if word["failure"] and (short or not proved):
+        if word and word["failure"] and (short or not proved):
             return text
-        if short and not proved and not (window and opened and dialogs.asks(now, window)):
+        if short and not (word and proved) and not (window and opened and dialogs.asks(now, window)):
             return text
     return None
 

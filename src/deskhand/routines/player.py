@@ -247,7 +247,10 @@ class Player:
         if isinstance(method, commands.Type) and isinstance(step, steps.Type):
             return await self._type(step, method, found, frame)
         if isinstance(method, commands.Input):
-            return await inputs.send(actor, method.action(), found, settle=method.settle, expect=turn.expect)
+            sent = await inputs.send(actor, method.action(), found, settle=method.settle, expect=turn.expect)
+            if step.command == "click" and method.settle:
+                await answers.require_enabled(actor, sent, patience)
+            return sent
         read |= await self._ask(step, method)
         return Input(frame)
 

@@ -21,8 +21,8 @@ _FAILURE = (
     r"|not (be |been )?(saved|sent)|went wrong|timed out"
 )
 _OBJECTION = (
-    r"cannot|can't|expired|not (found|allowed|valid|permitted)|no such|(is|are|field) required|already exists|try again"
-    r"|violat(ed|es|ion)|please (provide|enter|choose|select) a valid|please fill (in|out) this field"
+    r"cannot|can't|expired|not (found|allowed|(a )?valid|permitted)|no such|(is|are|field) required|already exists"
+    r"|try again|violat(ed|es|ion)|please (provide|enter|choose|select) a valid|please fill (in|out) this field"
 )
 """These also stand in hints and warnings, so they count only in a short answer."""
 _TROUBLE = re.compile(

@@ -54,8 +54,7 @@ def has_gained_ring(before: Frame, now: Frame, field: Rect) -> bool:
     top = Rect(field.x + field.width // 4, field.y - _BORDER, field.width // 2, 2 * _BORDER).intersect(now.size.rect)
 
     def contrast(frame: Frame) -> float:
-        paper = np.median(frame.pixels[field.slices], axis=(0, 1))
-        return float(np.abs(frame.pixels[top.slices].mean(axis=1) - paper).max())
+        return float(np.abs(frame.pixels[top.slices].mean(axis=1) - paper(frame, field)).max())
 
     return before.size == now.size and top.area > 0 and contrast(now) > contrast(before) + _INK
 
@@ -78,9 +77,8 @@ def is_pale(frame: Frame, line: Rect, others: Sequence[Rect] = ()) -> bool:
     """Return whether a line's ink is as faint as a placeholder's: about half strength, or weaker than other lines'."""
 
     def strength(rect: Rect) -> float:
-        grey = cv2.cvtColor(frame.pixels[rect.slices], cv2.COLOR_RGB2GRAY).astype(np.int16)
-        paper = float(np.median(grey))
-        return float(np.abs(grey - paper).max()) / max(paper, 255 - paper)
+        apart, ground = _off_paper(frame, rect)
+        return float(apart.max()) / max(ground, 255 - ground)
 
     near = sorted((rect for rect in others if rect.area), key=lambda rect: math.dist(rect[:2], line[:2]))[:3]
     return strength(line) < max(0.6, 0.8 * min(map(strength, near), default=0))
@@ -88,7 +86,7 @@ def is_pale(frame: Frame, line: Rect, others: Sequence[Rect] = ()) -> bool:
 
 def paper(frame: Frame, field: Rect) -> float:
     """Return the brightness of a field's background."""
-    return float(np.median(frame.pixels[field.slices]).round())
+    return _off_paper(frame, field)[1]
 
 
 def add_on_width(frame: Frame, field: Rect) -> int:
@@ -178,10 +176,16 @@ def _bars(frame: Frame, field: Rect, text: Rect | None) -> list[int]:
 
 
 def _marks(frame: Frame, rect: Rect, ink: int = _INK) -> NDArray[np.uint8]:
+    return (_off_paper(frame, rect)[0] > ink).astype(np.uint8)
+
+
+def _off_paper(frame: Frame, rect: Rect) -> tuple[NDArray[np.float64], float]:
+    """Return how far each pixel's brightness is from the background's, and the background's."""
     if not (patch := frame.pixels[rect.slices]).size:
-        return np.zeros((1, 1), np.uint8)
-    grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY).astype(np.int16)
-    return (np.abs(grey - np.median(grey[::2, ::2])) > ink).astype(np.uint8)
+        return np.zeros((1, 1)), 0
+    grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY)
+    ground = float(np.median(grey[::2, ::2]))
+    return np.abs(grey - ground), ground
 
 
 def whole(frame: Frame, piece: Rect) -> Rect:

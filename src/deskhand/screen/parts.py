@@ -21,6 +21,9 @@ WORDED = ("button", "tab", "menuitem", "heading", "link")
 """Controls that have their name written on them."""
 KINDS = (*WORDED, "icon", *INPUTS, *TOGGLES, "slider", "scrollbar")
 
+DOUBT = 0.15
+"""A state that has more than this chance cannot be ruled out."""
+
 BUSY = re.compile(r"\W*(\w+ing|please wait)\b", re.IGNORECASE)
 _ELLIPSIS = re.compile(r"\w.?\.\.\.|\.\.\.\w")
 
@@ -118,9 +121,20 @@ class Control:
 
     @property
     def point(self) -> Point:
-        """Where to click it. The middle of a narrow spin box may be one of its arrows."""
-        left = Point(self.rect.x + min(self.rect.height // 2, self.rect.width // 4), self.rect.centre.y)
-        return left if self.kind == "spinbox" else self.rect.centre
+        """Where to click it. A spin box may have an arrow at either end or in its middle, so its number is safest."""
+        if self.kind != "spinbox":
+            return self.rect.centre
+        numbers = (line.rect.centre for line in self.held if line.text and re.search(r"\d", line.text.text))
+        return next(numbers, Point(self.rect.x + min(self.rect.height // 2, self.rect.width // 4), self.rect.centre.y))
+
+    def may_be(self, kind: str) -> bool:
+        """Return whether it is of this kind, or the detector gives that any chance worth the name."""
+        return self.kind == kind or self.box.chance(kind) > 0.03
+
+    @property
+    def hints(self) -> list[Line]:
+        """The lines in it that are, or may be, a placeholder."""
+        return [line for line in self.lines if line.box.chance("placeholder") > DOUBT and self.kind != "area"]
 
     @cached_property
     def caption(self) -> Text | None:
@@ -215,7 +229,7 @@ def _is_icon(line: Line) -> bool:
 
 
 def _is_doubtful(chance: float) -> bool:
-    return 0.15 < chance < 0.85
+    return DOUBT < chance < 1 - DOUBT
 
 
 @dataclass(frozen=True, eq=False)

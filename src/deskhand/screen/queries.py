@@ -22,6 +22,7 @@ _FARTHEST = 14
 _ALSO = {
     "button": ("tab", "menuitem", "heading", "icon"),
     "field": ("spinbox",),
+    "list": ("button", "tab"),
     "checkbox": ("switch", "radio", "menuitem"),
     "radio": ("checkbox", "menuitem"),
     "link": ("tab", "menuitem"),
@@ -213,13 +214,18 @@ def _as_found(control: Control, *evidence: Text) -> Found:
 
 def _worded(query: Query, wanted: str, snapshot: Snapshot) -> list[Found]:
     kinds = (query.kind, *_ALSO.get(query.kind, ())) if query.kind not in ("", "area") else None
-    found = []
-    for text in _named(query, [text for text in snapshot.texts if not kinds or text.kind in kinds], wanted):
+    found, texts = [], _named(query, [text for text in snapshot.texts if not kinds or text.kind in kinds], wanted)
+    for text in texts or (_mistaken(query, wanted, snapshot) if query.kind in WORDED else ()):
         owner = snapshot.owner(text)
-        if owner and owner.kind in (*FIELDS, *TOGGLES):
+        if owner and (owner.kind in (*FIELDS, *TOGGLES) or query.kind == "list"):
             found.append(_as_found(owner, text))
         else:
             found.append(Found(text.rect.centre, text.rect, text.kind, (text.rect,), control=owner))
+    if not found and query.kind in TOGGLES:  # some themes colour the caption of a ticked box as they do a link
+        bare = [each for each in snapshot.controls if each.kind in TOGGLES and not each.caption and not each.dimmed]
+        for link in _named(query, [text for text in snapshot.texts if text.kind == "link"], wanted):
+            start = Rect(link.rect.x - 2 * link.rect.height, link.rect.centre.y, 2 * link.rect.height, 1)
+            found += [_as_found(each, link) for each in bare if each.rect.intersect(start).area]
     if not found and (not kinds or "link" in kinds):
         lines = [text for text in snapshot.texts if matching.skeleton(wanted) in matching.skeleton(text.text)]
         links = _named(query, [link for line in lines for link in snapshot.links_in(line)], wanted)
@@ -231,6 +237,16 @@ def _worded(query: Query, wanted: str, snapshot: Snapshot) -> list[Found]:
         icons = [each for each in snapshot.controls if each.kind == "icon" and not each.dimmed]
         found = [_as_found(each) for each in icons if matching.closeness(snapshot.sign_on(each), wanted)]
     return found
+
+
+def _mistaken(query: Query, wanted: str, snapshot: Snapshot) -> list[Text]:
+    """Return the words on a control whose kind is in doubt or, for a tab, those that stand just once, in a row."""
+    texts = matching.named(snapshot.texts, wanted, opening=False).sure
+    owners = {text: owner for text in texts if (owner := snapshot.owner(text))}
+    if owners or query.kind != "tab" or len(texts) != 1:
+        return [text for text, owner in owners.items() if owner.may_be(query.kind)]
+    row = [text for text in snapshot.texts if text.rect.is_level_with(texts[0].rect)]
+    return texts * (len(row) > 1 and snapshot.role(texts[0]) != "cell" and not snapshot.named_by(texts[0]))
 
 
 def _runs_of_links(snapshot: Snapshot, most: int) -> Iterator[list[Text]]:
@@ -249,6 +265,7 @@ def _captioned(query: Query, snapshot: Snapshot) -> list[Found]:
     ways: list[Callable[[Control], Sequence[Text | None]]] = [
         lambda control: [control.caption],
         lambda control: [words_of(caption) for caption in control.captions[1:]],
+        lambda control: [line.text for line in control.hints],
     ]
     for captions in ways:
         pairs = [(text, control) for control in controls for text in captions(control) if text]

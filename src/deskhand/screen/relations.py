@@ -21,7 +21,7 @@ _IN_COMPANY = ("tab", "menuitem", "heading", "button")
 
 def reconciled(found: Detections, frame: Frame) -> Detections:
     controls = [box for box in found.controls if box.called or _has_its_shape(box, found.texts)]
-    controls = [box for box in controls if not _is_caption_of_toggle(box, controls)]
+    controls = [box for box in controls if not _is_caption_of_toggle(box, controls, found.texts)]
     controls, found = _without_lists(_by_company(controls), found)
     found = replace(found, panes=[*found.panes, *_bare_windows(replace(found, controls=controls), frame.size.rect)])
     controls = _whole_fields(controls, found.texts, frame)
@@ -107,14 +107,18 @@ def _bare_windows(found: Detections, screen: Rect) -> Iterator[Pane]:
                 yield Pane("area", body)
 
 
-def _is_caption_of_toggle(box: Box, controls: Sequence[Box]) -> bool:
-    """Return whether a supposed menu item is a toggle's caption.
+def _is_caption_of_toggle(box: Box, controls: Sequence[Box], texts: Sequence[Box]) -> bool:
+    """Return whether a supposed menu item or field is a toggle's caption.
 
-    A column of radio buttons looks like a menu, but a menu's item holds the whole of its tick.
+    A column of radio buttons looks like a menu, but a menu's item holds the whole of its tick. A focus ring or a shade
+    around a caption looks like a field, but a field stands clear of a toggle, and has room left.
     """
-    start = Rect(box.rect.x - box.rect.height, box.rect.centre.y, box.rect.height, 1)
-    toggles = (each.rect for each in controls if each.name in TOGGLES and box.name == "menuitem" and not box.called)
-    return any(rect.intersect(start).area and rect.centre.x < box.rect.x for rect in toggles)
+    own, toggles = box.rect, [each.rect for each in controls if each.name in TOGGLES and not box.called]
+    if box.name == "field":
+        full = any(own.contains(text.rect.centre) and own.right - text.rect.right < own.height for text in texts)
+        return full and any(rect.grow(4).intersect(own).area and rect.x < own.x + own.height for rect in toggles)
+    start = Rect(own.x - own.height, own.centre.y, own.height, 1)
+    return box.name == "menuitem" and any(rect.intersect(start).area and rect.centre.x < own.x for rect in toggles)
 
 
 def _without_lists(controls: Sequence[Box], found: Detections) -> tuple[list[Box], Detections]:

@@ -5,23 +5,24 @@ from dataclasses import replace
 
 from deskhand.core.geometry import Rect
 from deskhand.screen import dialogs, matching, queries
-from deskhand.screen.parts import Control
+from deskhand.screen.fields import paper
+from deskhand.screen.parts import TOGGLES, Control
 from deskhand.screen.queries import Found, Miss, Query
 from deskhand.screen.snapshot import Snapshot
 from deskhand.screen.tables import Table
 from deskhand.vision.ocr import Text, join
 
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+_UNIT = re.compile(r"^[^\d-]+|\D+$")
 _FIGURE = re.compile(r"\W{0,3}\d[\d.,' ]*\S{0,3}$")
+_NEXT_CAPTION = re.compile(r"(?<=[\d%])[,;]? (?=[A-Z][a-z]+(?: [a-z]+)*: )")
 
 
 def shows_exactly(field: Control, text: str) -> bool:
     """Return whether a field is seen, for certain, to hold this text and no more. A spin box may add its unit."""
     if not (shown := field.content):
         return not field.hidden and not text.strip()
-    said = (
-        re.sub(r"^[^\d-]+|\D+$", "", shown.text) if field.kind == "spinbox" and _NUMBER.fullmatch(text) else shown.text
-    )
+    said = _UNIT.sub("", shown.text) if field.may_be("spinbox") and _NUMBER.fullmatch(text) else shown.text
     digits = {re.sub(r"[^\d.,-]", "", each) for each in (shown.text, *shown.others)}
     return matching.is_same(said, text) and len(digits) == 1 and not _is_full(field)
 
@@ -112,29 +113,51 @@ def table(query: Query, snapshot: Snapshot) -> Table:
 
 def _next_to(label: Text, snapshot: Snapshot) -> Text | None:
     own, window = label.rect, snapshot.window_at(label.rect.centre)
-    others = [
-        t
-        for t in snapshot.texts
-        if t is not label and t.kind != "button" and snapshot.window_at(t.rect.centre) is window
-    ]
-    after = [t for t in others if t.rect.is_level_with(own) and 0 <= t.rect.x - own.right < 30 * own.height]
-    value = min(after, key=lambda text: text.rect.x, default=None)
+    others = [t for t in snapshot.texts if t is not label and snapshot.window_at(t.rect.centre) is window]
+    after = sorted((t for t in others if t.rect.is_level_with(own) and t.rect.x >= own.right), key=lambda t: t.rect.x)
+    value = after[0] if after and after[0].rect.x - own.right < 30 * own.height else None
     under = [t for t in others if 0 <= t.rect.y - own.bottom < 1.5 * own.height and abs(t.rect.x - own.x) < own.height]
     # In a row of cards, what follows a caption is the next one, and its figure is beneath it.
     figures = [text for text in under if _FIGURE.match(text.text) and not (value and _FIGURE.match(value.text))]
-    if figures and not label.text.endswith(":") and not _FIGURE.match(label.text) and label.kind != "heading":
+    heads = label.kind == "heading" and not (value and _are_captions_shaded([label, *after], snapshot))
+    if figures and not label.text.endswith(":") and not _FIGURE.match(label.text) and not heads:
         value = figures[0]
-    elif label.kind == "heading" or (not value and not label.text.endswith(":")):
+    elif heads or (not value and not label.text.endswith(":")):
         # Under a caption with no value may be just the next caption, which has a value of its own beside it.
         alone = (t for t in under if not any(o is not t and o.rect.is_level_with(t.rect) for o in others))
         value = next(alone, None)
-    return None if value and (value.text.endswith(":") or snapshot.named_by(value)) else value
+    elif value and _is_next_caption(label, after, snapshot):
+        return None
+    # The first of several radio buttons is not the one that is chosen, and a button may be a list that holds the value.
+    is_name = value and (value.text.endswith(":") or value.kind in ("button", *TOGGLES) or snapshot.named_by(value))
+    return None if is_name else value
+
+
+def _are_captions_shaded(row: list[Text], snapshot: Snapshot) -> bool:
+    """Return whether cells are in two shades by turns, as captions and their values are, and headings are not."""
+    own, shades = row[0].rect, [paper(snapshot.frame, text.rect.grow(3)) for text in row]
+    below = [t.rect for t in snapshot.texts if t.rect.intersect(own._replace(y=own.bottom, height=4 * own.height)).area]
+    column = all(paper(snapshot.frame, rect.grow(3)) == shades[0] for rect in below)
+    return column and shades[0] != shades[1] and shades[2:] == shades[:-2]
+
+
+def _is_next_caption(label: Text, after: list[Text], snapshot: Snapshot) -> bool:
+    """Return whether a label's value is empty: what follows is past a blank cell, or far closer to the next words."""
+    own, first = label.rect, after[0].rect
+    gap = own._replace(x=own.right, width=first.x - own.right)
+    last_stretch = gap._replace(x=gap.right - 4 * own.height, width=2 * own.height)
+    shades = [paper(snapshot.frame, rect) for rect in (own.grow(3), last_stretch, first.grow(3))]
+    if gap.width > 4 * own.height and shades[0] == shades[2] != shades[1]:
+        return True
+    leads = len(after) > 1 and after[1].kind == "text" and 3 * (after[1].rect.x - first.right) < gap.width
+    return leads and not label.text.endswith(":") and not re.search(r"\d", after[0].text)
 
 
 def _after_label(text: Text, label: str) -> Text | None:
-    """Return the value in "Total: 42" or "Total 42", which is one line."""
-    for cut in re.finditer(r"\s*[:=]\s*|\s+(?=\W?\d)", text.text):
-        if matching.closeness(text.text[: cut.start()], label) and (value := text.text[cut.end() :]):
-            unsure = join((text.words or (text,))[-len(value.split()) :]).unsure
-            return replace(text, text=value, unsure=unsure)
+    """Return the value in "Total: 42", "Total 42" or "Count: 3 Total: 42 Mean: 14", which is one line."""
+    for pair in _NEXT_CAPTION.split(text.text):
+        for cut in re.finditer(r"\s*[:=]\s*|\s+(?=\W?\d)", pair):
+            if matching.closeness(pair[: cut.start()], label) and (value := pair[cut.end() :]):
+                own = [word for word in text.words if word.text in value or value in word.text]
+                return replace(text, text=value, unsure=join(own or [text]).unsure)
     return None

@@ -141,6 +141,16 @@ def is_underlined(pixels: Pixels, word: Rect) -> bool:
     return word.width > word.height and bool(joined.max(initial=0) > 0.6 * word.width)
 
 
+def is_red(pixels: Pixels, line: Rect) -> bool:
+    """Return whether a line's letters are red, and neither orange nor only on a red ground."""
+    patch = pixels[line.grow(1).slices].reshape(-1, 3).astype(np.int16)
+    paper = np.median(patch, axis=0)
+    if not len(letters := patch[np.abs(patch - paper).max(axis=1) > 50]):
+        return False
+    red, green, blue = letters.mean(axis=0)
+    return bool(red - max(green, blue) - max(0, paper[0] - paper[1:].max()) > max(30, abs(green - blue)))
+
+
 def fitted(shades: Pixels, stretch: float = 1) -> tuple[Pixels, float]:
     """Return the ink at the recogniser's size, and how much wider that has made it. A lone dash stays thin."""
     zoom = min(_MOST_ZOOM, _TALLEST / (len(shades) - 2))
