@@ -13,11 +13,13 @@ from PIL import Image, ImageDraw, ImageFont
 from deskhand.control.labels import label_at
 from deskhand.core.errors import UsageError
 from deskhand.core.frame import Frame
-from deskhand.core.geometry import Point
+from deskhand.core.geometry import Point, Rect
 from deskhand.desktops.connect import open_desktop
 from deskhand.desktops.sandbox import Sandbox
 from deskhand.models.listing import elements
+from deskhand.screen.queries import Query, resolve
 from deskhand.screen.reader import ScreenReader
+from deskhand.screen.relations import reconciled
 from deskhand.screen.report import as_json
 from deskhand.vision import detector, encode, ocr, onnx, yolo
 from tests.support.stills import find_text, read
@@ -210,3 +212,14 @@ def test_yolo_boxes_are_named_by_the_text_in_them(monkeypatch, tmp_path):
     (tmp_path / "ui.pt").touch()
     found = elements(ScreenReader(yolo=tmp_path / "ui.pt").read(drawn((15, 10, "Save"), (15, 100, "Ready"))))
     assert [(each.kind, each.label) for each in found] == [("button", "Save"), ("icon", "trash"), ("text", "Ready")]
+
+
+def test_a_shaded_caption_is_no_field_and_a_doubtful_placeholder_names_one():
+    frame, box = drawn((42, 20, "Urgent"), (30, 80, "Debit"), ink="#999"), detector.Box
+    hint = {"text": 0.6, "placeholder": 0.4}
+    texts = [box(Rect(42, 22, 48, 14), "text"), box(Rect(30, 82, 38, 12), "text", hint)]
+    controls = [box(Rect(24, 22, 13, 13), "checkbox"), box(Rect(32, 17, 62, 23), "field")]
+    controls.append(box(Rect(22, 72, 170, 32), "field", {"disabled": 0.5}))
+    snapshot = ScreenReader().assemble(frame, reconciled(detector.Detections(texts, controls, []), frame))
+    assert [each.kind for each in snapshot.controls] == ["checkbox", "field"]
+    assert resolve(Query(label="Debit"), snapshot).rect == controls[2].rect

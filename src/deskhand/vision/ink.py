@@ -147,7 +147,7 @@ def is_red(pixels: Pixels, line: Rect) -> bool:
     paper = np.median(patch, axis=0)
     if not len(letters := patch[np.abs(patch - paper).max(axis=1) > 50]):
         return False
-    red, green, blue = letters.mean(axis=0)
+    red, green, blue = np.median(letters, axis=0)
     return bool(red - max(green, blue) - max(0, paper[0] - paper[1:].max()) > max(30, abs(green - blue)))
 
 
