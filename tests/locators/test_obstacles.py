@@ -117,3 +117,10 @@ def test_a_sentence_in_red_is_a_refusal_unless_it_is_expected(qt):
         result = app.play(click("Save"))
         assert result.status == "drift" and "That name is on file" in result.error
         assert app.play(click("Cancel"), click("Save", expect="on file")).success
+
+
+def test_a_refusal_in_a_box_is_not_passed_over_as_a_button(qt):
+    source = "field('Name')\ndef answer(): form.addRow(W.QPushButton('The order could not be saved'))"
+    with qt(source) as app:
+        result = app.play(click("Save"))
+    assert result.status == "drift" and "could not be saved" in result.error

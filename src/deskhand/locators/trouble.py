@@ -4,6 +4,7 @@ Words that stood there before are no trouble. Nor are the captions of controls, 
 dialog that only asks something.
 """
 
+import math
 import re
 
 from deskhand.core.frame import Frame
@@ -19,6 +20,8 @@ from deskhand.vision.ocr import Text
 
 _SHORT_ANSWER = 10
 """New lines of text."""
+_WORDY = {"link": 3, "tab": 4, "button": 4}
+"""From how many words on a supposed control may be a message in colour, or one in a box."""
 _SENTENCE = re.compile(r"[^\W\d]{2} [^\W\d]+ [^\W\d]")
 
 
@@ -62,8 +65,8 @@ def find_trouble(
     old = {matching.skeleton(text.text) for text in (*before.texts, *before.dimmed_texts)}
     short = sum(matching.skeleton(text.text) not in old for text in now.texts) <= _SHORT_ANSWER
     standing, foreseen = {words for words, _ in actor.standing}, " ".join([*sent.foreseen, sent.typed or ""]).lower()
-    # A message in colour can pass for a link. Among the many links of a new page, one such word means nothing.
-    coloured = [text for text in now.texts if text.kind == "link" and short and len(text.text.split()) > 2]
+    # A message can pass for a control. Among the many links of a new page, one such word means nothing.
+    coloured = [text for text in alarming if short and len(text.text.split()) >= _WORDY.get(text.kind, math.inf)]
     plain = report.remaining(now) + coloured
     for text in alarming if anywhere else [each for each in alarming if each in plain and now.role(each) != "cell"]:
         word = word_of_trouble(text.text)
@@ -86,8 +89,9 @@ def find_trouble(
 
 
 def _is_rest_of(text: Text, words: str, place: Rect) -> bool:
-    """Return whether this is what a window has left uncovered of words that stood there. It may cut a letter."""
-    return place.grow(3).holds(text.rect) and matching.skeleton(text.text)[1:-1] in words
+    """Return whether this is what a window has left uncovered of words that stood there. Its edge spoils letters."""
+    spoilt = 1 + (text.rect.right < place.right - place.height)
+    return place.grow(3).holds(text.rect) and matching.skeleton(text.text)[1:-spoilt] in words
 
 
 def refuse(snapshot: Snapshot, text: Text, *, advise: bool = True) -> Trouble:
