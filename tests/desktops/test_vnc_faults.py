@@ -12,6 +12,8 @@ import numpy as np
 import psutil
 import pytest
 
+from deskhand.api.driver import AsyncDriver
+from deskhand.control.controller import Controller
 from deskhand.core.actions import Click, Drag, KeyDown, Move, Press, SetClipboard, Type
 from deskhand.core.errors import ActionError, DesktopError
 from deskhand.desktops.connect import open_desktop
@@ -247,8 +249,9 @@ async def test_a_closed_desktop_frees_its_pixels_without_a_garbage_collection():
     try:
         with FakeVnc() as server:
             async with connected(server) as desktop:
-                frame = weakref.ref(await desktop.frame())
-            del desktop
+                driver = AsyncDriver(Controller(desktop))
+                frame = weakref.ref(await driver.frame())
+            del desktop, driver
             assert await eventually(lambda: frame() is None)
     finally:
         gc.enable()

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import warnings
+from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Unpack
@@ -32,9 +33,12 @@ class AsyncDriver(AsyncScope):
     """
 
     def __init__(self, controller: Controller) -> None:
+        # Were `send` to hold the driver, that cycle would keep a closed desktop's frames.
+        self._sent = sent = deque[Step](maxlen=1)
+
         async def send(action: Action, role: Role = "", *, settle: bool | Proof = True) -> bool:
-            self._sent = ran(await controller.act(action, settle=settle))
-            return bool(self._sent.changed)
+            sent.append(ran(await controller.act(action, settle=settle)))
+            return bool(sent[0].changed)
 
         super().__init__(
             Actor(controller, send, lambda problem: warnings.warn(f"An expectation {problem}", stacklevel=1)), Target()
@@ -45,7 +49,7 @@ class AsyncDriver(AsyncScope):
         """Carry out any action from `deskhand.actions`."""
         async with failing(self._actor, str(action)):
             await inputs.send(self._actor, action, settle=settle)
-        return self._sent
+        return self._sent[0]
 
     async def click(self, x: int, y: int, button: Button = "left", clicks: int = 1) -> Step:
         return await self.act(actions.Click(x=x, y=y, button=button, clicks=clicks))
