@@ -144,3 +144,8 @@ def test_a_new_answer_is_not_doubted_for_a_look_alike(other, is_new, holds):
     text = Text(other, Rect(0, 0, 60, 12), unsure=True, others=("scan1.txt",))
     with contextlib.nullcontext() if holds else pytest.raises(Doubt):
         assert words_at(Expect(text=("scan1.txt",)), SimpleNamespace(texts=[text]), [text.rect] * is_new)
+
+
+def test_a_long_label_that_differs_only_at_its_end_is_decided():
+    label = "Specify the delay before an item gets selected when the mouse pointer is paused over it"
+    assert [matching.closeness(seen, label) for seen in (label, f"{label}:", f"{label} again")] == [2, 1, 0]

@@ -149,8 +149,10 @@ def test_a_table_is_read_cell_by_cell(page, lines):
 
 
 def test_the_controls_of_a_screen_at_300_percent_are_found(page):
-    still = page(f"<p>Take one of these<p>{'<input type=radio> ' * 3}<p>Name <input size=6><p>Thank you", scale=3)
-    assert [each.kind for each in read(still.shown).controls] == ["radio", "radio", "radio", "field"]
+    still = page(f"<p>Take one of these<p>{'<input type=radio> ' * 3}<p>Name <input size=6><p>pvc<p>seq", scale=3)
+    seen = read(still.shown)
+    assert [each.kind for each in seen.controls] == ["radio", "radio", "radio", "field"]
+    assert [each.text.lower() for each in seen.texts][-2:] == ["pvc", "seq"]  # their stems are no carets
 
 
 def test_a_caption_is_never_read_as_the_value_of_the_one_before_it(page):

@@ -13,7 +13,7 @@ from deskhand.core.documents import read_file
 from deskhand.core.errors import ActionError
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
-from deskhand.locators import choices, fields, inputs, pictures, reading, waiting
+from deskhand.locators import answers, choices, fields, inputs, pictures, reading, waiting
 from deskhand.locators.actor import Actor
 from deskhand.locators.finding import ANSWER_IT, find
 from deskhand.locators.targets import Target
@@ -119,7 +119,8 @@ class AsyncLocator(AsyncScope):
             found, _ = await self._find(timeout)
             if await inputs.leave_field(self._actor, found):
                 found, _ = await self._find(timeout)
-            await inputs.send(self._actor, Click(x=found.point.x, y=found.point.y, button=button, clicks=clicks), found)
+            click = Click(x=found.point.x, y=found.point.y, button=button, clicks=clicks)
+            await answers.require_enabled(self._actor, await inputs.send(self._actor, click, found), timeout)
 
     async def hover(self, *, timeout: float = DEFAULT_TIMEOUT) -> None:
         async with self._failing("hover over"):

@@ -351,7 +351,8 @@ def require_held(actor: Actor, snapshot: Snapshot) -> None:
     for record in actor.fields:
         field = (seen := _in_view(record, snapshot)) and _as_set(record, seen)
         # It has been proved once, and no application turns a 1 into an l.
-        if not field or (field.value and not field.cut_off and matching.looks_same(field.value, record.value)):
+        readings = (said.text, *said.others) if field and (said := field.content) and not said.cut_off else ()
+        if not field or any(matching.looks_same(each, record.value) for each in readings):
             continue
         if why := complaint(record, field, snapshot.frame):
             name = f'"{record.name}"' if record.name else f"at {field.rect.centre}"

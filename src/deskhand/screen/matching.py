@@ -262,7 +262,10 @@ def _piece(piece: str, numbers: bool) -> str:
 
 @lru_cache(maxsize=1024)
 def _either(letter: str) -> str:
-    """Return the pattern of a letter and of those that are drawn just like it."""
+    """Return the pattern of a letter and of those that are drawn just like it.
+
+    It is atomic: both branches fit the letter itself, so a near miss would otherwise take twice as long for each one.
+    """
     shape = letter.translate(TWINS)
     twins = (
         {chr(code) for code, twin in TWINS.items() if twin == shape}
@@ -270,7 +273,7 @@ def _either(letter: str) -> str:
         | ({"I", "l"} if shape in "Il" else set())
     )
     return (
-        f"(?:{re.escape(letter)}|(?-i:[{re.escape(''.join(sorted(twins)))}]))"
+        f"(?>{re.escape(letter)}|(?-i:[{re.escape(''.join(sorted(twins)))}]))"
         if len(twins) > 1 and len(shape) == 1
         else re.escape(letter)
     )

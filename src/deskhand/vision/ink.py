@@ -91,7 +91,8 @@ def _in_grey(patch: Pixels, line: Rect) -> Pixels:
 def _rub_out_caret(contrast: NDArray[np.int16], marks: NDArray[np.bool_]) -> None:
     """Remove a caret from the ink.
 
-    A caret at either end is a solid bar or block that spans all the letters and goes below them, as none does.
+    A caret at either end is a solid bar or block that spans all the letters and goes below them. So does the stem of
+    the p in "pan", but in large type a caret also shows above them.
     """
     columns = np.flatnonzero(marks.any(axis=0))
     for order in (columns[::-1], columns) if len(columns) > 2 else ():
@@ -102,7 +103,7 @@ def _rub_out_caret(contrast: NDArray[np.int16], marks: NDArray[np.bool_]) -> Non
         letters = np.flatnonzero(marks[:, order[width + 1 :]].any(axis=1))
         above, below = (letters[0] - top, bottom - 1 - letters[-1]) if len(letters) else (0, 0)
         overhangs = below > (above < 2) or width > 0.35 * (bottom - top)
-        if width and above >= 0 and overhangs and bottom - top > max(8, width):
+        if width and above >= (bottom - top) // 16 and overhangs and bottom - top > max(8, width):
             contrast[:, order[:width]] = 0
 
 

@@ -26,7 +26,7 @@ def at_half_size(frame: Frame, found: Detections, detector: Detector) -> Detecti
     width, height = (side // 2 for side in frame.size)
     half = cv2.resize(frame.pixels[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
     small = detector.detect(Frame(half.astype("uint8", copy=False)))
-    lines = map(_doubled, small.texts)
+    lines = [box for box in map(_doubled, small.texts) if box.rect.height > _TALLEST_LINE]
     large = [box for box in lines if not any(box.rect.intersect(each.rect).area for each in found.texts)]
     return replace(found, texts=found.texts + large, controls=list(map(_doubled, small.controls)))
 

@@ -236,13 +236,13 @@ class Performer:
             changed = await turns.act(Named(verb="click", target=target, hold=[turns.command_key] * more, **how))
             if not changed and kind not in INPUTS and verb != "find" and not await turns.until(turns.news):
                 turns.doubt = f'Clicked "{query.text}", and nothing changed.'
-                if kind != "button":  # a button may work in silence, but the run cannot end on one
+                if "button" not in (kind, clause.kind):  # a button may work in silence, but the run cannot end on one
                     raise GiveUp(turns.doubt)
         use(words)
 
     async def _paraphrase(self) -> bool:
         """No label shares a word with "get a paper copy". The model is trusted if it picks Print from the list in
-        either order, and then says that the two mean the same. Offered "none of these", it always takes that.
+        either order, and then says both ways round that they mean the same. Offered "none of these", it always takes that.
         """
         clause, screen = self._clause, self._turns.screen
         buttons = {each.name: each for each in screen.controls("button") if len(each.name) > 2}
@@ -251,8 +251,9 @@ class Performer:
         label, *others = {await self._turns.questions.click(clause, order) for order in ([*buttons], [*buttons][::-1])}
         if others or label.lower() in ("submit", "okay", "yes", "done"):  # to a small model, these mean anything
             return False
-        if (await self._turns.questions.put(SAME.format(label, clause), {"same": ["yes", "no"]}))["same"] != "yes":
-            return False
+        for pair in ((clause, label), (label, clause)):
+            if (await self._turns.questions.put(SAME.format(*pair), {"same": ["yes", "no"]}))["same"] != "yes":
+                return False
         await self._press(buttons[label])
         use(clause.all)
         return True
