@@ -241,8 +241,10 @@ class Performer:
         use(words)
 
     async def _paraphrase(self) -> bool:
-        """No label shares a word with "get a paper copy". The model is trusted if it picks Print from the list in
-        either order, and then says both ways round that they mean the same. Offered "none of these", it always takes that.
+        """Press the button that means the clause, as Print does "get a paper copy". Return whether there was one.
+
+        The model must pick it in either order, and say both ways round that the two mean the same. Offered "none of
+        these", it always takes that.
         """
         clause, screen = self._clause, self._turns.screen
         buttons = {each.name: each for each in screen.controls("button") if len(each.name) > 2}
