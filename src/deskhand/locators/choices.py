@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from deskhand.core.actions import Button, Click, Direction, Press, Scroll
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect, bounds
-from deskhand.locators import expectations, fields, inputs, waiting
+from deskhand.locators import expectations, holding, inputs, waiting
 from deskhand.locators.actor import Actor, Input, SetField
 from deskhand.locators.finding import MOST_SCROLLS, find
 from deskhand.locators.targets import Target
@@ -95,7 +95,7 @@ async def select(actor: Actor, found: Found, before: Frame, option: str, patienc
     def shown(frame: Frame) -> None:
         now = controller.screen.read(frame).field_at(place)
         record.reading = now.value if values.shows_part(now, record.value) else None
-        if why := fields.complaint(record, now, frame):
+        if why := holding.complaint(record, now, frame):
             raise Miss(why.replace("field", "list"), places=[place])
 
     try:

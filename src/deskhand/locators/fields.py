@@ -1,4 +1,4 @@
-"""Set a field exactly: focus it, empty it, type, undo its completion, and read it back. Then see that it stays so."""
+"""Set a field exactly: focus it, empty it, type, undo its completion, and read it back."""
 
 import asyncio
 import contextlib
@@ -15,9 +15,10 @@ from deskhand.core.outcomes import Role
 from deskhand.core.systems import shortcut
 from deskhand.locators import answers, focus, segments, waiting
 from deskhand.locators.actor import Actor, SetField
-from deskhand.screen import dialogs, matching, values
-from deskhand.screen.fields import count_marks, glyphs, has_gained_ring, selection
-from deskhand.screen.parts import INPUTS, Control, words_of
+from deskhand.locators.holding import REFORMATS, as_set, complaint, words_in
+from deskhand.screen import dialogs, matching
+from deskhand.screen.fields import glyphs, has_gained_ring, selection
+from deskhand.screen.parts import INPUTS
 from deskhand.screen.queries import Found, Miss, Trouble
 from deskhand.screen.snapshot import Snapshot
 from deskhand.vision.changes import clear_changes
@@ -25,8 +26,6 @@ from deskhand.vision.changes import clear_changes
 _MASK = re.compile(r"[\W_0mdyhjta]*", re.IGNORECASE)
 """What an emptied field may still show: "0.00", "__/__", "mm/dd/yyyy"."""
 _IN_PARTS = re.compile(r"\w+\W+\d|\d+\W+\w")
-_REFORMATS = "If the field reformats it, say what it should show with `expect: {value: ...}`."
-_CLEARED = "Some forms save and start afresh at a Tab from their last field, so look before you play this again."
 _CLEAR_SECONDS = 1.0
 _SUGGESTION_SECONDS = 0.11
 """For a list of suggestions to show, once the text has. GTK waits 0.1 s from the last key."""
@@ -66,7 +65,7 @@ class _Filling:
         """The place of a text that cannot be erased."""
         text = "".join(map(self._controller.secrets.fill, entry.pieces))
         value, secret = text if entry.shows is None else entry.shows, text != "".join(entry.pieces)
-        self._record = SetField(self._field.name, self._place, value, text, secret, hint=_words(self._field))
+        self._record = SetField(self._field.name, self._place, value, text, secret, hint=words_in(self._field))
 
     async def run(self) -> None:
         actor, record = self._actor, self._record
@@ -135,7 +134,7 @@ class _Filling:
             if not glyphs(frame, self._place):
                 return True
             now = self._controller.screen.read(frame).field_at(self._place)
-            self._record.hint = _words(now)
+            self._record.hint = words_in(now)
             if now.hidden or (now.value and not now.hints and _is_still(now.value, old) and not _MASK.fullmatch(old)):
                 raise Miss("could not empty the field")
             return now.is_empty
@@ -270,7 +269,7 @@ class _Filling:
         record = self._record
 
         def arrived(frame: Frame) -> None:
-            now = _as_set(record, self._controller.screen.read(frame).field_at(self._place))
+            now = as_set(record, self._controller.screen.read(frame).field_at(self._place))
             shown = now.value
             if shown is not None and shown != record.typed and record.typed.startswith(shown) and not now.cut_off:
                 raise Miss("")  # the application is still taking the keys
@@ -284,15 +283,15 @@ class _Filling:
         await self._close_list()
         if not self._entry.checked or not (complaint := await self._complaint()):
             return
-        now = _as_set(record, (await self._controller.snapshot()).field_at(self._place))
+        now = as_set(record, (await self._controller.snapshot()).field_at(self._place))
         # A copy comes from whatever has the focus, so it cannot speak for a field that is seen to be empty.
         may_copy = record.focused and not (record.secret or now.hidden or now.is_empty)
         if may_copy and (copied := await self._copy()) is not None:
             if copied.replace("\r\n", "\n") in (record.typed, record.value):
-                record.reading = _as_set(record, (await self._controller.snapshot()).field_at(self._place)).value
+                record.reading = as_set(record, (await self._controller.snapshot()).field_at(self._place)).value
                 return
             complaint = f'sees the field hold "{copied[:200]}", where it should hold "{record.value[:200]}"'
-        raise Miss(complaint, "" if record.secret else _REFORMATS, places=[self._place])
+        raise Miss(complaint, "" if record.secret else REFORMATS, places=[self._place])
 
     async def _complaint(self) -> str | None:
         snapshot = await self._controller.snapshot()
@@ -315,71 +314,3 @@ class _Filling:
 def _is_still(seen: str, old: str) -> bool:
     """Return whether a text has stayed. A selection blurs its letters, but a unit that has lost its number is new."""
     return matching.resembles(seen, old) and re.findall(r"\d", seen) == re.findall(r"\d", old)
-
-
-def _words(field: Control) -> str:
-    return words.text if (words := words_of(field.lines)) else ""
-
-
-def _as_set(record: SetField, field: Control) -> Control:
-    """Return the field with what passes for its placeholder as its value, if those words have come with the setting."""
-    stood = any(matching.looks_same(_words(field), each) for each in (record.hint, record.name))
-    if stood or not record.value or not field.is_empty:
-        return field
-    return replace(field, captions=tuple(each for each in field.captions if each[0].role != "placeholder"))
-
-
-def complaint(record: SetField, field: Control, frame: Frame) -> str | None:
-    """Return why a field is not seen to hold what it was set to, or None if it is."""
-    if field.hidden:
-        marks, all_of_them = count_marks(frame, field.rect)
-        if record.typed and (marks == len(record.typed) or (not all_of_them and marks < len(record.typed))):
-            return None
-        return f"sees {'more' if marks > len(record.typed) else 'fewer'} marks in the field than keys were typed"
-    field, allowed = _as_set(record, field), [record.value, *[record.typed] * record.focused]
-    if any(values.shows_exactly(field, each) for each in allowed):
-        return None
-    if record.reading is not None and (field.value == record.reading or values.shows_part(field, record.value)):
-        return None
-    if record.secret:
-        return None if values.shows_part(field, record.value) else "does not see the secret arrive as it was typed"
-    return f'sees the field hold "{(field.value or "")[:200]}", where it should hold "{record.value[:200]}"'
-
-
-def require_held(actor: Actor, snapshot: Snapshot) -> None:
-    """Raise `Miss` unless each field that was set, and is in view, still holds its value."""
-    for record in actor.fields:
-        field = (seen := _in_view(record, snapshot)) and _as_set(record, seen)
-        # It has been proved once, and no application turns a 1 into an l.
-        readings = (said.text, *said.others) if field and (said := field.content) and not said.cut_off else ()
-        if not field or any(matching.looks_same(each, record.value) for each in readings):
-            continue
-        if why := complaint(record, field, snapshot.frame):
-            name = f'"{record.name}"' if record.name else f"at {field.rect.centre}"
-            advice = "" if record.secret else _CLEARED if field.is_empty else _REFORMATS
-            raise Miss(
-                why.replace("the field", f"the {'list' if field.kind == 'list' else 'field'} {name}", 1),
-                advice,
-                places=[field.rect],
-            )
-
-
-def _in_view(record: SetField, snapshot: Snapshot) -> Control | None:
-    """Return the field by its name, since its window may have moved, or else by its place."""
-    inputs = [each for each in snapshot.controls if each.kind in INPUTS and not each.dimmed]
-    here = [each for each in inputs if each.rect.is_about(record.rect)]
-    named = [each for each in inputs if record.name and matching.skeleton(each.name) == matching.skeleton(record.name)]
-    moved = [each for each in named if abs(each.rect.width - record.rect.width) < 8 and len(named) == 1]
-    # A placeholder that named the field has given way to its text.
-    found = next(iter([each for each in here if each in named or not each.name] or moved), None)
-    over = snapshot.windows[: found.window] if found else []
-    return (
-        None
-        if not found
-        or any(
-            window.rect.grow(-3).intersect(found.rect).area
-            for window in over
-            if found.window is not None or window.heading
-        )
-        else found
-    )

@@ -6,7 +6,7 @@ from deskhand.core.actions import Action, Click, KeyDown, MouseDown, Move, Press
 from deskhand.core.frame import Frame
 from deskhand.core.geometry import Rect
 from deskhand.core.outcomes import Role
-from deskhand.locators import expectations, fields, waiting
+from deskhand.locators import expectations, holding, waiting
 from deskhand.locators.actor import Actor, Input
 from deskhand.locators.targets import Expect
 from deskhand.screen.parts import INPUTS, TOGGLES
@@ -104,7 +104,7 @@ async def leave_field(actor: Actor, towards: Found | None = None, role: Role = "
         return False
 
     def kept(frame: Frame) -> bool:
-        return passes(fields.require_held, actor, actor.controller.screen.read(frame))
+        return passes(holding.require_held, actor, actor.controller.screen.read(frame))
 
     await actor.send(Press(keys="tab"), role, settle=False)
     await waiting.changes_within(
@@ -118,7 +118,7 @@ async def check_fields(actor: Actor) -> None:
     """Raise `Miss` unless the fields that were set hold their values. What follows may change them, so forget them."""
 
     def look(frame: Frame) -> None:
-        fields.require_held(actor, actor.controller.screen.read(frame))
+        holding.require_held(actor, actor.controller.screen.read(frame))
 
     if actor.fields:
         await waiting.until(actor, look, _RETURN_SECONDS)

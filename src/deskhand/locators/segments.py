@@ -1,6 +1,6 @@
-"""Set a date or a time that is edited one part at a time, as in a browser.
+"""Set a date or a time that has no caret, as in a browser.
 
-Such a field has no caret and cannot be emptied. A click selects one part, and the selection moves on as parts fill.
+A click selects one part, and the selection moves on as parts fill. `fields` types over one that has a caret.
 """
 
 import re
