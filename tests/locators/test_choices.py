@@ -32,6 +32,22 @@ def test_lists_and_boxes(box, toolkit):
     assert app.saved == [RESULT], result.error
 
 
+def test_a_dialog_that_closes_the_list_gets_no_key(qt):
+    source = """
+    from PyQt5.QtCore import QTimer
+    choice('Mode', ['Wal', 'Memory'])
+    def ask():
+        inputs['Mode'].hidePopup()
+        did('answered', W.QMessageBox.question(None, 'Update', 'An update is ready. Restart now?') > 0)
+    inputs['Mode'].view().installEventFilter(watch := type('Watch', (W.QWidget,), {
+        'eventFilter': lambda self, _, event: bool(event.type() == event.Wheel and QTimer.singleShot(0, ask))})())
+    inputs['Mode'].view().viewport().installEventFilter(watch)
+    """
+    with qt(source) as app:
+        result = app.play(select("Mode", "Delete"))
+        assert "An update is ready" in result.error and app.events == [["ready"]]
+
+
 def test_a_choice_is_read_though_the_focus_ring_touches_it(box):
     body = "<p>Colour <select name=colour style='font: 13px Liberation Sans'><option>red<option>green</select>"
     with open_page(box, f"{body}<p><button onclick=save()>Save</button>") as app:

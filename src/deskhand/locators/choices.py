@@ -12,7 +12,7 @@ from deskhand.locators import expectations, holding, inputs, waiting
 from deskhand.locators.actor import Actor, Input, SetField
 from deskhand.locators.finding import MOST_SCROLLS, find
 from deskhand.locators.targets import Target
-from deskhand.screen import matching, queries, values
+from deskhand.screen import dialogs, matching, queries, values
 from deskhand.screen.parts import WORDED
 from deskhand.screen.queries import Found, Miss
 from deskhand.screen.snapshot import Snapshot
@@ -68,10 +68,10 @@ async def _state(
 async def select(actor: Actor, found: Found, before: Frame, option: str, patience: float) -> None:
     """Pick exactly this option with the pointer. Keys would search, and stop at another that begins the same."""
     controller, place = actor.controller, found.rect
-    if found.kind == "table":
-        await _select_row(actor, place, option, patience)
-        return
     snapshot = await controller.snapshot(before)
+    if found.kind == "table":
+        await _select_row(actor, snapshot, place, option, patience)
+        return
     field = snapshot.field_at(place)
     record = SetField(field.name, place, option, option, focused=False)
     actor.before_fields, actor.last = actor.before_fields or before, None
@@ -85,8 +85,11 @@ async def select(actor: Actor, found: Found, before: Frame, option: str, patienc
         )
         try:
             avoid = None if dropped.holds(place.grow(-6)) else place
-            chosen = await _scroll_to(actor, lambda now: _fresh(offered(now, dropped, avoid), snapshot), option)
+            chosen = await _scroll_to(
+                actor, snapshot, lambda now: _fresh(offered(now, dropped, avoid), snapshot), option
+            )
         except Miss:
+            await _require_no_dialog(actor, snapshot)
             await actor.send(Press(keys="escape"), "in part")
             raise
         await actor.send(Click(x=chosen.rect.centre.x, y=chosen.rect.centre.y))
@@ -101,13 +104,22 @@ async def select(actor: Actor, found: Found, before: Frame, option: str, patienc
     try:
         await waiting.until(actor, shown, min(_RING_SECONDS, patience))
     except Miss:  # a focus ring that touches the letters is read as more of them
+        await _require_no_dialog(actor, snapshot)
         await actor.send(Press(keys="tab"))
         await waiting.until(actor, shown, patience)
     actor.fields.append(record)
 
 
-async def _select_row(actor: Actor, place: Rect, option: str, patience: float) -> None:
-    chosen = await _scroll_to(actor, lambda now: offered(now, place, None), option)
+async def _require_no_dialog(actor: Actor, before: Snapshot) -> None:
+    """Raise `Miss` if one has come up. It closes a list, so keys would then go to it, and the wheel to the form."""
+    now = await actor.controller.snapshot()
+    if await asyncio.to_thread(dialogs.has_come, before, now):
+        front = dialogs.front(now)
+        raise Miss(f"stopped: {dialogs.quote(now, front) if front else 'a dialog has come up'}")
+
+
+async def _select_row(actor: Actor, before: Snapshot, place: Rect, option: str, patience: float) -> None:
+    chosen = await _scroll_to(actor, before, lambda now: offered(now, place, None), option)
     await actor.send(Click(x=chosen.rect.centre.x, y=chosen.rect.centre.y))
 
     def lit(frame: Frame) -> None:
@@ -154,7 +166,7 @@ def _pick(items: Sequence[Text], wanted: str) -> Text | None:
     return next(iter(seen.sure), None)
 
 
-async def _scroll_to(actor: Actor, in_view: Callable[[Snapshot], list[Text]], option: str) -> Text:
+async def _scroll_to(actor: Actor, before: Snapshot, in_view: Callable[[Snapshot], list[Text]], option: str) -> Text:
     """Return the option once it is in view, scrolling to the list's end and then to its start. Raises `Miss`."""
     controller, seen = actor.controller, dict[str, None]()
     ways: tuple[Direction, ...] = ("down", "up")
@@ -167,6 +179,7 @@ async def _scroll_to(actor: Actor, in_view: Callable[[Snapshot], list[Text]], op
             if not items:
                 break
             seen |= dict.fromkeys(text.text for text in items)
+            await _require_no_dialog(actor, before)
             # One click of the wheel moves up to five rows, and none may be passed over.
             x, y = items[len(items) // 2].rect.centre
             await actor.send(Scroll(x=x, y=y, direction=way, clicks=max(1, len(items) // 7)), "in part")
@@ -259,6 +272,7 @@ async def _close_menus(actor: Actor, start: Snapshot, origin: Rect, depth: int) 
         now = await actor.controller.snapshot(await actor.controller.observe())
         try:
             await asyncio.to_thread(opened, start, now, origin)
+            await _require_no_dialog(actor, start)
         except Miss:
             return
         await actor.send(Press(keys="escape"), "in part")

@@ -233,6 +233,10 @@ def _worded(query: Query, wanted: str, snapshot: Snapshot) -> list[Found]:
     if not found and " " in wanted and (not kinds or "link" in kinds):  # a link's words may be found one by one
         runs = [join(run) for run in _runs_of_links(snapshot, wanted.count(" ") + 1)]
         found = [Found(run.rect.centre, run.rect, "link", (run.rect,)) for run in _named(query, runs, wanted)]
+    if not found and query.kind == "menuitem":  # the words of a tight menu bar may run together
+        bars = (pair for row in in_rows(snapshot.texts) for pair in pairwise(row) if pair[0].kind == "menuitem")
+        beside = [w for item, rest in bars if rest.rect.x - item.rect.right < 2 * item.rect.height for w in rest.words]
+        found = [Found(word.rect.centre, word.rect, "menuitem", (word.rect,)) for word in _named(query, beside, wanted)]
     if not found and len(wanted) == 1 and (not kinds or "icon" in kinds):
         icons = [each for each in snapshot.controls if each.kind == "icon" and not each.dimmed]
         found = [_as_found(each) for each in icons if matching.closeness(snapshot.sign_on(each), wanted)]

@@ -73,7 +73,9 @@ class Performer:
             query = Query(kind=clause.kind)
             await turns.until(lambda: turns.screen.find(query))
             await self._operate(Match([], query, turns.screen.find(query)))
-        elif not clause.says("nothing", "none"):
+        elif nothing := [word for word in clause.left if word.plain in ("nothing", "none")]:
+            use(nothing)
+        else:
             await self._point_at(clause.missing or clause.left or clause.words)
             while wanted := clause.missing or (clause.left if clause.says(",", "and") else []):
                 await self._point_at(wanted)
