@@ -69,15 +69,7 @@ def _in_view(record: SetField, snapshot: Snapshot) -> Control | None:
     named = [each for each in inputs if record.name and matching.skeleton(each.name) == matching.skeleton(record.name)]
     moved = [each for each in named if abs(each.rect.width - record.rect.width) < 8 and len(named) == 1]
     # A placeholder that named the field has given way to its text.
-    found = next(iter([each for each in here if each in named or not each.name] or moved), None)
-    over = snapshot.windows[: found.window] if found else []
-    return (
-        None
-        if not found
-        or any(
-            window.rect.grow(-3).intersect(found.rect).area
-            for window in over
-            if found.window is not None or window.heading
-        )
-        else found
-    )
+    if not (found := next(iter([each for each in here if each in named or not each.name] or moved), None)):
+        return None
+    over = [window for window in snapshot.windows[: found.window] if found.window is not None or window.heading]
+    return None if any(window.rect.grow(-3).intersect(found.rect).area for window in over) else found

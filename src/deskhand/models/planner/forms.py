@@ -58,14 +58,16 @@ async def fill(clause: Clause, turns: Turns, *, choosing: bool = False) -> bool:
     return bool(entries)
 
 
-def look_up(clause: Clause, screen: Screen) -> None:
-    """Put in the place of "the order number", or of "the value of Weight", what the screen gives for it."""
+def look_up(clause: Clause, turns: Turns) -> None:
+    """Put the last answer in the place of "it", and what the screen gives in that of "the order number"."""
     said = clause.dictation()
+    if turns.answers and said and said[0].plain in ("it", "that"):
+        said[0].text, said[0].quoted = turns.answers[-1], True
     if not (spoken := re.fullmatch(r"the (?:value of (?:the )?(.+)|([a-z -]+))", clause.text_of(said) if said else "")):
         return
     label = matching.literal(spoken[1] or spoken[2])
     try:
-        value = values.read(Query(label=label), screen.snapshot) if not said[0].quoted else ""
+        value = values.read(Query(label=label), turns.screen.snapshot) if not said[0].quoted else ""
     except Miss:
         value = ""
     if value:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deskhand.core.actions import Named, Press, Scroll, Wait
+from deskhand.core.geometry import Point
 from deskhand.models.names import middle
 from deskhand.models.planner import binding, forms
 from deskhand.models.planner.answering import answer
@@ -90,9 +91,7 @@ class Performer:
         if program and not turns.screen.controls("area") and not prompts(turns):
             await self._open(program)
         await turns.until(lambda: turns.after_keys or turns.screen.controls(*INPUTS) or prompts(turns))
-        if turns.answers and said and said[0].plain in ("it", "that"):  # "read the code and type it into ..."
-            said[0].text, said[0].quoted = turns.answers[-1], True
-        forms.look_up(clause, turns.screen)
+        forms.look_up(clause, turns)
         said = clause.dictation()
         aimed = clause.kind or clause.verb.plain not in ("type", "write", "enter", "insert")
         in_place = not aimed and (program or turns.after_keys or turns.screen.controls("area") or prompts(turns))
@@ -118,7 +117,8 @@ class Performer:
         if to_end := self._clause.says("top", "bottom", "end"):  # any other plain words say of what
             use([word for word in self._clause.words if not word.is_name])
         clicks = min(self._number(), 100) or (100 if to_end else 5)
-        if not await self._wheel(way, round(clicks)):
+        areas = [] if self._clause.says("page") else self._turns.screen.controls("area")
+        if not await self._wheel(way, round(clicks), areas[0].point if len(areas) == 1 else None):
             self._turns.doubt = f'Did "{self._clause}", and nothing changed.'
 
     async def _wait(self) -> None:
@@ -282,11 +282,9 @@ class Performer:
         if not changed and not await turns.until(turns.news):
             raise GiveUp(f'Clicked "{button.name}", and nothing changed.')
 
-    async def _wheel(self, way: str, clicks: int) -> bool:
-        screen = self._turns.screen
-        areas = screen.controls("area") if self._clause.intent == "scroll" and not self._clause.says("page") else []
-        at = (areas[0].point if len(areas) == 1 else middle(screen.snapshot))._asdict()
-        return await self._turns.act(Scroll(**at, direction=way, clicks=clicks))
+    async def _wheel(self, way: str, clicks: int, at: Point | None = None) -> bool:
+        x, y = at or middle(self._turns.screen.snapshot)
+        return await self._turns.act(Scroll(x=x, y=y, direction=way, clicks=clicks))
 
     async def _open(self, program: str) -> None:
         await Performer(split(f"open the {program}")[0], (), self._turns).run()
