@@ -68,6 +68,11 @@ async def test_what_a_field_holds_is_replaced(form):
     assert form.state.name == "Ada"
 
 
+async def test_a_quotation_is_typed_though_it_reads_as_a_description(form):
+    result = await work(form, 'Enter "the value of x" as the name', Chooser())
+    assert result.success and form.state.name == "the value of x", result.error
+
+
 async def test_what_the_task_names_exactly_needs_no_model(form):
     result = await work(form, "Click Save", Chooser("Delete"))
     assert result.success and result.usage.model_calls == 0 and form.state.clicked == ["Save"]

@@ -63,11 +63,12 @@ def look_up(clause: Clause, turns: Turns) -> None:
     said = clause.dictation()
     if turns.answers and said and said[0].plain in ("it", "that"):
         said[0].text, said[0].quoted = turns.answers[-1], True
-    if not (spoken := re.fullmatch(r"the (?:value of (?:the )?(.+)|([a-z -]+))", clause.text_of(said) if said else "")):
+    unquoted = clause.text_of(said) if said and not said[0].quoted else ""
+    if not (spoken := re.fullmatch(r"the (?:value of (?:the )?(.+)|([a-z -]+))", unquoted)):
         return
     label = matching.literal(spoken[1] or spoken[2])
     try:
-        value = values.read(Query(label=label), turns.screen.snapshot) if not said[0].quoted else ""
+        value = values.read(Query(label=label), turns.screen.snapshot)
     except Miss:
         value = ""
     if value:
