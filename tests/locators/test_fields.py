@@ -108,10 +108,20 @@ def test_a_field_that_another_overwrites_halts_before_saving_or_enter(qt):
     assert app.saved == []
 
 
-def test_typing_stops_when_a_window_takes_the_focus(qt):
-    source = """
+@pytest.mark.parametrize(
+    "delay",
+    ["pass", "time.sleep(0.4)", "dialog.move(3000, 0); QTimer.singleShot(400, lambda: dialog.move(200, 300))"],
+    ids=["at once", "drawn late", "shown late"],
+)
+def test_typing_stops_when_a_window_takes_the_focus(qt, delay):
+    source = f"""
     e = field('Note')
-    e.textEdited.connect(lambda text: text == 'Call t' and ask('Update', 'An update is ready.', 'Restart now'))
+    def interrupt():
+        e.repaint()
+        ask('Update', 'An update is ready.', 'Restart now')
+        dialog = window.findChild(W.QMessageBox)
+        {delay}
+    e.textEdited.connect(lambda text: text == 'Call t' and interrupt())
     """
     with qt(source) as app:
         result = app.play(fill("Note", "Call the supplier on Monday"), SAVE)

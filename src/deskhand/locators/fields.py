@@ -5,7 +5,6 @@ import contextlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from time import monotonic
 
 from deskhand.core.actions import Click, Press, Type
@@ -15,18 +14,19 @@ from deskhand.core.outcomes import Role
 from deskhand.core.systems import shortcut
 from deskhand.locators import answers, focus, segments, waiting
 from deskhand.locators.actor import Actor, SetField
-from deskhand.locators.holding import REFORMATS, as_set, complaint, words_in
+from deskhand.locators.holding import REFORMATS, as_set, complaint, has_arrived, words_in
 from deskhand.screen import dialogs, matching
 from deskhand.screen.fields import glyphs, has_gained_ring, selection
 from deskhand.screen.parts import INPUTS
 from deskhand.screen.queries import Found, Miss, Trouble
 from deskhand.screen.snapshot import Snapshot
-from deskhand.vision.changes import clear_changes
 
 _MASK = re.compile(r"[\W_0mdyhjta]*", re.IGNORECASE)
 """What an emptied field may still show: "0.00", "__/__", "mm/dd/yyyy"."""
 _IN_PARTS = re.compile(r"\w+\W+\d|\d+\W+\w")
 _CLEAR_SECONDS = 1.0
+_WINDOW_SECONDS = 1.5
+"""For a window that has taken the end of a word to show itself."""
 _SUGGESTION_SECONDS = 0.11
 """For a list of suggestions to show, once the text has. GTK waits 0.1 s from the last key."""
 
@@ -170,18 +170,34 @@ class _Filling:
         A space would press the button of a window that has taken the focus, so each word is seen to arrive first.
         """
         words = [word for piece in self._entry.pieces for word in re.split(r"(?<=\S)(?=\s)(?![^{]*}})", piece) if word]
-        for left, word in zip(range(len(words), 0, -1), words, strict=True):
+        for count, word in enumerate(words, 1):
             before = await self._require_front()
             typing = Type(text=word, interval=self._entry.interval)
-            if left == 1:
+            if count == len(words):
                 await self._type_last(typing)
-                break
-            await self._actor.send(typing, "in part", settle=partial(self._has_changed, before))
-            if not self._field.hidden and not await waiting.changes_within(
-                self._controller, before, self._place.grow(-3), self._patience
-            ):
+            elif not await self._type_word(typing, "".join(words[:count]), before):
                 break  # reading it back says what it holds
         await self._require_front()
+
+    async def _type_word(self, typing: Type, so_far: str, before: Frame) -> bool:
+        """Type a word that others follow. Return whether the field takes keys at all.
+
+        Its first letters prove little: a window that they have opened has the focus before it shows.
+        """
+        controller, typed = self._controller, self._controller.secrets.fill(so_far)
+
+        def arrived(frame: Frame) -> bool:
+            return has_arrived(typed, controller.screen.read(frame).field_at(self._place), frame)
+
+        await self._actor.send(typing, "in part", settle=arrived)
+        inside = self._place.grow(-3)
+        if not self._field.hidden and not await waiting.changes_within(controller, before, inside, self._patience):
+            return False
+        end = monotonic() + _WINDOW_SECONDS
+        while not await asyncio.to_thread(arrived, frame := await self._require_front()):
+            if not await waiting.screen_changes(controller, frame, end - monotonic()):
+                break  # the field reformats the word, or it is misread
+        return True
 
     async def _type_over(self, old: Rect) -> None:
         """Set a date or a time, which is never empty, from its last part to its first.
@@ -212,9 +228,6 @@ class _Filling:
         await self._actor.send(typing, self._role, settle=holds_it)
         await asyncio.sleep((shown or monotonic()) + _SUGGESTION_SECONDS - monotonic())
 
-    def _has_changed(self, before: Frame, now: Frame) -> bool:
-        return bool(clear_changes(before.crop(self._place.grow(-3)), now.crop(self._place.grow(-3))))
-
     async def _opens_list(self) -> bool:
         if await focus.with_caret(self._actor, [self._field], self._before.frame, _CLEAR_SECONDS / 2):
             return False
@@ -228,22 +241,26 @@ class _Filling:
         if self._picks or not await asyncio.to_thread(focus.upheaval, self._safe, frame, self._place):
             return frame
         snapshot = await self._controller.snapshot(await self._controller.observe())
-        field, front = snapshot.field_at(self._place), dialogs.front(snapshot)
-        old = {text.text for text in self._before.texts}
-        said = " ".join(t.text for t in snapshot.texts if t.text not in old and t.kind not in INPUTS)
-        dialog = dialogs.has_come(self._before, snapshot)
+        field, dialog = snapshot.field_at(self._place), dialogs.has_come(self._before, snapshot)
         # The side of a dialog that lies over the field could pass for a caret that stands still.
         clear = not dialog and field.rect.is_about(self._place, 0.8)
-        ringed = clear and not said and has_gained_ring(self._before.frame, snapshot.frame, self._place)
-        harmless = ringed or (not dialog and await self._list())
+        ringed = clear and has_gained_ring(self._before.frame, snapshot.frame, self._place)
+        harmless = (ringed and not self._new_words(snapshot)) or (not dialog and await self._list())
         if not harmless and not await focus.with_caret(self._actor, [field], still=clear):
-            if front and (not front.rect.holds(self._place) or dialogs.is_message_box(snapshot, front)):
-                why = dialogs.quote(snapshot, front)
-            else:
-                why = f'the field has lost the focus, and the screen says "{said[:200]}"'
+            why = self._what_has_come(await self._controller.snapshot())  # by now it has been drawn whole
             raise Trouble(f"stopped typing: {why}", places=[self._place])
         self._safe = snapshot.frame
         return snapshot.frame
+
+    def _new_words(self, now: Snapshot) -> str:
+        old = {text.text for text in self._before.texts}
+        return " ".join(text.text for text in now.texts if text.text not in old and text.kind not in INPUTS)
+
+    def _what_has_come(self, now: Snapshot) -> str:
+        front = dialogs.front(now)
+        if front and (not front.rect.holds(self._place) or dialogs.is_message_box(now, front)):
+            return dialogs.quote(now, front)
+        return f'the field has lost the focus, and the screen says "{self._new_words(now)[:200]}"'
 
     async def _list(self) -> Rect | None:
         """Return the place of the list that has dropped from the field."""

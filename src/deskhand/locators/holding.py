@@ -11,6 +11,8 @@ from deskhand.screen.queries import Miss
 from deskhand.screen.snapshot import Snapshot
 
 REFORMATS = "If the field reformats it, say what it should show with `expect: {value: ...}`."
+_ENDING = 6
+"""Few letters, since each may be misread, but enough that an earlier word seldom has the same."""
 _CLEARED = "Some forms save and start afresh at a Tab from their last field, so look before you play this again."
 
 
@@ -42,6 +44,13 @@ def complaint(record: SetField, field: Control, frame: Frame) -> str | None:
     if record.secret:
         return None if values.shows_part(field, record.value) else "does not see the secret arrive as it was typed"
     return f'sees the field hold "{(field.value or "")[:200]}", where it should hold "{record.value[:200]}"'
+
+
+def has_arrived(typed: str, field: Control, frame: Frame) -> bool:
+    """Return whether a field shows the end of what has been typed so far. Its start may have scrolled away."""
+    if field.hidden:
+        return count_marks(frame, field.rect)[0] == len(typed)
+    return matching.skeleton(typed)[-_ENDING:] in matching.skeleton(words_in(field))
 
 
 def require_held(actor: Actor, snapshot: Snapshot) -> None:
