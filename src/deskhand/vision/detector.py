@@ -3,6 +3,8 @@
 What each looks like is the network's knowledge (docs/architecture.md). This file only turns its maps into boxes.
 """
 
+import os
+import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -28,6 +30,8 @@ _END = 30
 """Pixels."""
 _MOST_PIXELS = 3_000_000
 """For one run of the network. A larger screen is taken in bands, which bounds the memory."""
+_running = threading.Semaphore(os.cpu_count() or 1)
+"""A run needs about 120 MB a megapixel, and more runs than cores finish no sooner. A worker has many desktops."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,8 @@ class Detector:
             self._things = np.empty((maps.EDGES.start, *cells), np.float16)
             self._edges = np.empty((4 * len(maps.PANES), *cells), np.uint8)
         for band in (band for rect in stale for band in _bands(rect)):
-            output = _run(pixels, band)
+            with _running:
+                output = _run(pixels, band)
             self._things[:, *_cells(band).slices] = output[: maps.EDGES.start]
             self._edges[:, *_cells(band).slices] = 255 * maps.chance(output[maps.EDGES])
         self._pixels = pixels
