@@ -47,7 +47,9 @@ def soak(kills: int, seed: int) -> Report:
         for _ in range(kills):
             calls = len(server.requests)
             with start_deskhand(*command) as process:
-                if not calls or random.random() < 0.85:  # otherwise it dies while starting up
+                if not calls:  # on a slow machine, every kill could come before the first key
+                    until(lambda: ["parenright"] in form.events("KeyPress"), 120)
+                elif random.random() < 0.85:  # otherwise it dies while starting up
                     until(lambda calls=calls: len(server.requests) > calls, 120)
                 time.sleep(random.uniform(0, 2.5))
                 process.kill()
