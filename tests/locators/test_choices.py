@@ -48,8 +48,9 @@ def test_a_dialog_that_closes_the_list_gets_no_key(qt):
         assert "An update is ready" in result.error and app.events == [["ready"]]
 
 
-def test_a_choice_is_read_though_the_focus_ring_touches_it(box):
-    body = "<p>Colour <select name=colour style='font: 13px Liberation Sans'><option>red<option>green</select>"
+@pytest.mark.parametrize("font", ["Liberation Sans", "DejaVu Sans"])
+def test_a_choice_is_read_though_the_focus_ring_or_the_arrow_touches_it(box, font):
+    body = f"<p>Colour <select name=colour style='font: 13px {font}'><option>red<option>green</select>"
     with open_page(box, f"{body}<p><button onclick=save()>Save</button>") as app:
         result = app.play(select("Colour", "green"), SAVE)
     assert app.saved == [{"colour": "green"}], result.error

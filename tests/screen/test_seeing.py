@@ -98,6 +98,13 @@ def test_a_code_of_look_alikes_is_read_exactly_or_not_at_all(page, font, code):
     assert result.values == {"Code": code} if result.success else "cannot be read for certain" in result.error
 
 
+@pytest.mark.parametrize("font", ["12px DejaVu Sans", "13px DejaVu Sans Mono", "15px DejaVu Serif"])
+def test_the_arrow_of_a_list_is_no_letter_and_a_last_v_is_no_arrow(page, font):
+    options = ["green", "Moscow", "Plan V", "Yearly", "New York", "Kyiv"]
+    still = page("".join(f"<p>Choice <select style='font: {font}'><option>{each}</select>" for each in options))
+    assert [each.value for each in read(still.shown).inputs] == options
+
+
 @pytest.mark.parametrize("word", ["Ошибка", "Σφάλμα"])
 def test_cyrillic_and_greek_are_read(page, word):
     still = page(f"<p>{word}</p><p>Name <input style='font: inherit' value={word}></p>")

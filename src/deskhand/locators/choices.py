@@ -78,7 +78,7 @@ async def select(actor: Actor, found: Found, before: Frame, option: str, patienc
     actor.fields = [each for each in actor.fields if not each.rect.contains(place.centre)]
     for each in actor.fields:
         each.focused = False
-    if not values.shows_exactly(field, option):
+    if field.crowded or not values.shows_exactly(field, option):
         await actor.send(Click(x=place.right - min(place.height, place.width) // 2, y=place.centre.y), "in part")
         dropped, _ = await waiting.until(
             actor, lambda now: opened(snapshot, controller.screen.read(now), place), patience

@@ -44,6 +44,17 @@ def text_extent(frame: Frame, field: Rect, line: Rect | None) -> Rect | None:
     return bounds([line, *signs[-1:]])
 
 
+def arrow(frame: Frame, field: Rect) -> Rect | None:
+    """Return the arrow at the end of a list: a mark that narrows to a point below, and is flatter than a "v"."""
+    last = max(glyphs(frame, field), key=lambda each: each.right, default=None)
+    if not last or last.height < 3 or last.width < 1.25 * last.height or last.right < field.right - field.height:
+        return None
+    shape = _marks(frame, field)[last._replace(x=last.x - field.x, y=last.y - field.y).slices]
+    side = last.width // 3
+    is_wide_above = shape[:2, :side].any() and shape[:2, -side:].any()
+    return last if is_wide_above and not shape[-1, :side].any() and not shape[-1, -side:].any() else None
+
+
 def has_caret(frame: Frame, field: Rect, text: Rect | None) -> bool:
     """Return whether a bar that is taller than the field's text stands in it: a caret, or a selection."""
     return any(text or width <= 3 for width in _bars(frame, field, text))

@@ -210,10 +210,15 @@ class Control:
         pieces = [line for line in self.held if line.text and self.kind != "area"]
         if len(pieces) > 1 or (self.kind == "spinbox" and not re.match(r"\W*\d|\D+$", self.value or "")):
             return True
-        if self.box.chance("partly_selected"):
+        if self.box.chance("partly_selected") or self.crowded:
             return True
         hints = [line.box.chance("placeholder") for line in pieces or self.lines if self.kind != "area"]
         return bool(self.content and self.content.unsure) or any(map(_is_doubtful, [self.box.chance("hidden"), *hints]))
+
+    @property
+    def crowded(self) -> bool:
+        """Whether its text runs up to its arrow. A longer text is cut there with no sign."""
+        return bool(self.box.chance("crowded"))
 
     @property
     def cut_off(self) -> bool:

@@ -64,6 +64,11 @@ def with_its_ink(field: Box, texts: Sequence[Box], frame: Frame) -> tuple[Box, l
             outside.append(replace(text, rect=rect._replace(width=own.x - 1 - rect.x)))
         if (part := rect.intersect(Rect(own.x + 2, own.y, own.width - 4, own.height))).width > 2:
             inside.append(replace(text, rect=part))
+    if inside and (arrow := fields.arrow(frame, own)) and any(text.rect.right >= arrow.x for text in inside):
+        room = own._replace(width=arrow.x - 1 - own.x)
+        inside = [replace(text, rect=text.rect.intersect(room)) for text in inside if text.rect.x < room.right - 2]
+        crowded = any(text.rect.right == room.right for text in inside)
+        return replace(field, chances={**field.chances, "crowded": crowded}), outside + inside
     if field.name != "field" and inside:  # its arrows are ink too
         return field, outside + [text for text in inside if not fields.is_caret(frame, own, text.rect)]
     marks, _ = fields.count_marks(frame, own) if field.name == "field" else (0, False)
