@@ -49,7 +49,7 @@ def arrow(frame: Frame, field: Rect) -> Rect | None:
     last = max(glyphs(frame, field), key=lambda each: each.right, default=None)
     if not last or last.height < 3 or last.width < 1.25 * last.height or last.right < field.right - field.height:
         return None
-    shape = _marks(frame, field)[last._replace(x=last.x - field.x, y=last.y - field.y).slices]
+    shape = _shape(_marks(frame, field), field, last)
     side = last.width // 3
     is_wide_above = shape[:2, :side].any() and shape[:2, -side:].any()
     return last if is_wide_above and not shape[-1, :side].any() and not shape[-1, -side:].any() else None
@@ -130,7 +130,7 @@ def _like_marks(frame: Frame, field: Rect, marks: list[Rect]) -> tuple[int, bool
         if not even or max(abs(mark.y - first.y), abs(mark.width - first.width), abs(mark.height - first.height)) > 1:
             break
         row.append(mark)
-    shapes = [ink[each._replace(x=each.x - field.x, y=each.y - field.y).slices] for each in row]
+    shapes = [_shape(ink, field, each) for each in row]
     # "noon" is hollow, and "sss" is not the same in a mirror.
     if not all(each[len(each) // 2, each.shape[1] // 2] and (each == each[:, ::-1]).mean() > 0.7 for each in shapes):
         return 0, False
@@ -148,7 +148,7 @@ def _is_block(frame: Frame, field: Rect, blob: Rect) -> bool:
 
     The letter before a selection may touch it, so only the columns that reach both ends count.
     """
-    part = _marks(frame, field)[blob._replace(x=blob.x - field.x, y=blob.y - field.y).slices]
+    part = _shape(_marks(frame, field), field, blob)
     part = part[:, (part[0] & part[-1]) > 0]
     return bool(part.shape[1] > 2 and part.mean() > 0.6)
 
@@ -188,6 +188,11 @@ def _bars(frame: Frame, field: Rect, text: Rect | None) -> list[int]:
 
 def _marks(frame: Frame, rect: Rect, ink: int = _INK) -> NDArray[np.uint8]:
     return (_off_paper(frame, rect)[0] > ink).astype(np.uint8)
+
+
+def _shape(marks: NDArray[np.uint8], field: Rect, blob: Rect) -> NDArray[np.uint8]:
+    """Return the part of a field's marks that one blob takes up."""
+    return marks[blob._replace(x=blob.x - field.x, y=blob.y - field.y).slices]
 
 
 def _off_paper(frame: Frame, rect: Rect) -> tuple[NDArray[np.float64], float]:
