@@ -99,10 +99,16 @@ def test_a_code_of_look_alikes_is_read_exactly_or_not_at_all(page, font, code):
 
 
 @pytest.mark.parametrize("font", ["12px DejaVu Sans", "13px DejaVu Sans Mono", "15px DejaVu Serif"])
-def test_the_arrow_of_a_list_is_no_letter_and_a_last_v_is_no_arrow(page, font):
+def test_the_arrow_of_a_list_is_no_letter(page, font):
     options = ["green", "Moscow", "Plan V", "Yearly", "New York", "Kyiv"]
     still = page("".join(f"<p>Choice <select style='font: {font}'><option>{each}</select>" for each in options))
     assert [each.value for each in read(still.shown).inputs] == options
+
+
+@pytest.mark.parametrize("font", ["13px DejaVu Sans", "13px Liberation Sans", "15px DejaVu Serif"])
+def test_a_v_at_the_end_of_a_field_is_no_arrow(page, font):
+    still = page(f"Town <input style='font: {font}; padding: 4px 6px; text-align: right' value='Tel Aviv'>")
+    assert [(each.value, each.crowded) for each in read(still.shown).inputs] == [("Tel Aviv", False)]
 
 
 @pytest.mark.parametrize("word", ["Ошибка", "Σφάλμα"])
